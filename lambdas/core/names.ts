@@ -1,0 +1,72 @@
+// Names that the construct, the functions and the commands must agree on. Most are public, and so permanent.
+
+/** Of table items, execution inputs and snapshots. */
+export const FORMAT_VERSION = 1;
+
+export const TAGS = {
+  spot: 'ecs-headroom:spot',
+  notTerminate: 'ecs-headroom:not-terminate',
+  launch: 'ecs-headroom:launch',
+  assist: 'ecs-headroom:assist',
+  core: 'ecs-headroom:core',
+  doNotMove: 'ecs-headroom:do-not-move',
+  /** On instances that we launch directly: the installation, the cluster and the group that they are for. */
+  launchedBy: 'ecs-headroom:launched-by',
+  launchedForCluster: 'ecs-headroom:cluster',
+  launchedForGroup: 'ecs-headroom:group',
+} as const;
+
+export const ENVIRONMENT = {
+  /** The settings, as JSON. */
+  settings: 'HEADROOM_SETTINGS',
+  /** Unique to one construct in one account and Region. It is also the name of its lifecycle hook. */
+  installation: 'HEADROOM_INSTALLATION',
+  table: 'HEADROOM_TABLE',
+  pendingMachine: 'HEADROOM_PENDING_MACHINE',
+  drainMachine: 'HEADROOM_DRAIN_MACHINE',
+} as const;
+
+/** Every installation's name starts with this. */
+export const INSTALLATION_PREFIX = 'ecs-headroom-';
+
+export const TABLE_KEYS = { partition: 'pk', sort: 'sk', expiry: 'expiresAt' } as const;
+
+export const HOOK_HEARTBEAT_SECONDS = 300;
+
+/** A check's verdict is `wait`, or one of these, which ends the execution in the Succeed state of that name. */
+export const PENDING_ENDINGS = {
+  launched: 'Launched',
+  removed: 'Scaled in',
+  dryRun: 'Dry run: nothing changed',
+  needPassed: 'Aborted: the need has passed',
+  deploying: 'Aborted: a deployment started',
+  tasksShort: 'Aborted: tasks are short',
+  superseded: 'Aborted: superseded',
+  paused: 'Aborted: paused',
+} as const;
+
+export const DRAIN_ENDINGS = {
+  terminated: 'Drained and terminated',
+  released: 'Drained and released',
+  timedOut: 'Released at the timeout',
+  gone: 'The instance is gone',
+  undone: 'Undone',
+  takenBack: 'Taken back',
+  superseded: 'Aborted: superseded',
+} as const;
+
+export const METRIC_NAMESPACE = 'ecs-headroom';
+
+/** Each has the dimensions `Installation` and `Cluster`. */
+export const METRICS = {
+  /** Reported by every poll that succeeds, so its absence means that the poll has stopped. */
+  instances: 'Instances',
+  waitingTasks: 'WaitingTasks',
+  launchFailures: 'LaunchFailures',
+  drainsUndone: 'DrainsUndone',
+  quarantines: 'Quarantines',
+  /** Reported only while so many agents are disconnected that nothing is removed. */
+  disconnectedInstances: 'DisconnectedInstances',
+} as const;
+
+export type MetricName = (typeof METRICS)[keyof typeof METRICS];

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/external/**/*.test.ts'],
+    setupFiles: ['test/support/offline.ts'],
+    isolate: false,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+  },
+});

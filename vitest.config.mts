@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // These need moto, a browser or data that a clone does not have; .ci/run runs them.
+    exclude: ['test/external/**'],
+    setupFiles: ['test/support/offline.ts'],
+    // The CDK and the SDK take seconds to load, so files share a worker's modules.
+    isolate: false,
+    maxWorkers: '100%',
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
