@@ -1,0 +1,218 @@
+// What a simulated world is made from. Zones are named in full (`us-east-1a`); each has one subnet.
+
+export type Tags = Readonly<Record<string, string>>;
+export type Purchase = 'spot' | 'on-demand';
+
+/** What an instance tells ECS when it registers. Whatever is left out follows from its type. */
+export interface Registration {
+  readonly cpu?: number;
+  readonly memory?: number;
+  /** Added to the built-in ones, which they may override. An attribute without a value holds the empty string. */
+  readonly attributes?: Tags;
+  /** Held besides the agent's own, as `tcp/80` or `udp/53`. */
+  readonly reservedPorts?: readonly string[];
+}
+
+/** An instance that is there from the start. */
+export interface InstanceSpec extends Registration {
+  readonly id?: string;
+  readonly zone: string;
+  readonly type?: string;
+  readonly purchase?: Purchase;
+  readonly draining?: boolean;
+  readonly agentConnected?: boolean;
+  readonly protectedFromScaleIn?: boolean;
+}
+
+export interface ProviderSpec {
+  readonly name: string;
+  /** Tasks wait in PROVISIONING. Nothing here sizes the group: that is up to a policy. */
+  readonly managedScaling?: boolean;
+  readonly targetCapacity?: number;
+  /** New instances are protected from scale-in. Lifting that is up to a policy. */
+  readonly managedProtection?: boolean;
+  /** ECS drains a terminating instance through a hook of its own, and on a Spot notice. */
+  readonly managedDraining?: boolean;
+}
+
+export interface GroupSpec {
+  readonly name: string;
+  /** With several, the group has a mixed instances policy: all On-Demand, in this order. */
+  readonly instanceTypes: readonly string[];
+  /** A count from `us-east-1a` on, or names. Default 3. */
+  readonly zones?: number | readonly string[];
+  /** Default 0. */
+  readonly min?: number;
+  /** Default 200, or `desired` if that is more. */
+  readonly max?: number;
+  /** Default: the number of `instances`, or `min`. */
+  readonly desired?: number;
+  /** From launch to registration. Default 120. */
+  readonly bootSeconds?: number;
+  /** Besides the cluster tag. */
+  readonly tags?: Tags;
+  /** The key of the tag that names the cluster; false for no such tag. Default `Cluster`. */
+  readonly clusterTagKey?: string | false;
+  readonly instances?: readonly InstanceSpec[];
+  readonly registers?: Registration;
+  readonly os?: 'linux' | 'windows';
+  /** Instances of the types that support it get a trunk interface. */
+  readonly trunking?: boolean;
+  readonly provider?: ProviderSpec;
+  readonly protectNewInstances?: boolean;
+  readonly suspendedProcesses?: readonly string[];
+  /** Either of these gives the group a mixed instances policy. */
+  readonly onDemandBase?: number;
+  readonly onDemandPercent?: number;
+  /** By instance type. Sizes are then in these units. */
+  readonly weights?: Readonly<Record<string, number>>;
+  readonly launchConfiguration?: boolean;
+  readonly templateAsksForSpot?: boolean;
+  /** Instances return to a warm pool on scale-in. */
+  readonly warmPool?: boolean;
+  /** The agent drains its instance on a Spot notice. */
+  readonly agentDrainsSpot?: boolean;
+}
+
+/** One revision of a task definition, and how its tasks behave. */
+export interface TaskSpec {
+  readonly cpu: number;
+  readonly memory: number;
+  readonly gpus?: number;
+  /** Fixed host ports, as `tcp/80` or `udp/53`. */
+  readonly ports?: readonly string[];
+  readonly awsvpc?: boolean;
+  readonly os?: 'linux' | 'windows';
+  readonly architecture?: 'x86_64' | 'arm64';
+  readonly requiredAttributes?: readonly string[];
+  /** `crash`: tasks exit 10 s after RUNNING. `start`: they never reach it. */
+  readonly fails?: 'crash' | 'start';
+  /** From placement to RUNNING. Default 10. */
+  readonly startSeconds?: number;
+  /** In STOPPING. Default 30. */
+  readonly stopSeconds?: number;
+  /** In DEACTIVATING, before that. Default 0. */
+  readonly deregistrationSeconds?: number;
+}
+
+export interface ProviderShare {
+  readonly name: string;
+  readonly weight?: number;
+  readonly base?: number;
+}
+
+/** Where tasks may go. */
+export interface PlacementSpec {
+  /** `spread` (the default) over zones, then instances; `binpack` by CPU after spreading over zones. */
+  readonly placement?: 'spread' | 'binpack';
+  readonly distinctInstance?: boolean;
+  readonly memberOf?: readonly string[];
+  /** The zones of an awsvpc task's subnets. Default: all. */
+  readonly zones?: readonly string[];
+  /** In place of launch type EC2. */
+  readonly capacityProviders?: readonly ProviderShare[];
+  /** Its tasks need no instance. */
+  readonly fargate?: boolean;
+}
+
+export interface ServiceSpec extends TaskSpec, PlacementSpec {
+  readonly name: string;
+  /** Default 0. A daemon has none. */
+  readonly desired?: number;
+  readonly daemon?: boolean;
+  /** Default 100; for a daemon 0. */
+  readonly minimumHealthyPercent?: number;
+  /** Default 200; for a daemon 100. */
+  readonly maximumPercent?: number;
+  /** The last two use task sets. */
+  readonly controller?: 'ECS' | 'CODE_DEPLOY' | 'EXTERNAL';
+  /** A deployment fails when too many of its tasks do, and may then be rolled back. */
+  readonly circuitBreaker?: 'fail' | 'rollback';
+  readonly tags?: Tags;
+  /** EC2 ids, one for each task that runs there from the start. `settle` places the rest. */
+  readonly tasksOn?: readonly string[];
+  /** An Application Auto Scaling target. Each minute, unless suspended, it raises the count to `wants`, or to `min`. */
+  readonly scaler?: { readonly min: number; readonly max: number; readonly wants?: number };
+}
+
+/** What a deployment changes. `fails` is not inherited: a new revision works unless it says otherwise. */
+export interface DeploySpec extends Partial<TaskSpec> {
+  /** The deployment is marked FAILED after this long, unless it has completed. */
+  readonly failsAfterSeconds?: number;
+  /** How long both task sets stay up once the new one is healthy. Default 300. */
+  readonly bakeSeconds?: number;
+}
+
+export interface RunTaskSpec extends TaskSpec, PlacementSpec {
+  /** Default `job`. */
+  readonly family?: string;
+  readonly count?: number;
+  /** Default: for ever. */
+  readonly runSeconds?: number;
+  /** The EC2 id of the instance to start it on. */
+  readonly on?: string;
+}
+
+interface Period {
+  /** Counted from the call of `startIncident`. Default 0. */
+  readonly atMinute?: number;
+  /** Default: for ever. */
+  readonly minutes?: number;
+}
+
+/** Left out, a field matches everything. */
+interface Pool {
+  readonly zone?: string;
+  readonly instanceType?: string;
+}
+
+export type IncidentSpec = Period &
+  (
+    | ({ readonly kind: 'spotShortage' } & Pool)
+    | ({ readonly kind: 'zoneShortage'; readonly zone: string } & Pool)
+    | { readonly kind: 'launchesNeverRegister'; readonly group?: string }
+    | { readonly kind: 'launchesFail'; readonly cause?: 'quota' | 'template'; readonly group?: string }
+    /** Spot costs this share of the On-Demand price, in place of 0.4. */
+    | ({ readonly kind: 'spotPrice'; readonly share: number } & Pool)
+    /** With `count`, that many get their notice at once. Otherwise each gets it `afterMinutes` (5) after its launch. */
+    | ({ readonly kind: 'spotInterruptions'; readonly count?: number; readonly afterMinutes?: number } & Pool)
+    /** Launches there fail, agents disconnect, and the groups replace the zone's instances as unhealthy. */
+    | { readonly kind: 'zoneOutage'; readonly zone: string }
+    | { readonly kind: 'priceListDown' }
+    /** Of this share of the instances. Default 1. */
+    | { readonly kind: 'agentsDisconnect'; readonly share?: number; readonly zone?: string }
+  );
+
+/** What AWS does not document. An autoscaler has to be right whichever way these are set. */
+export interface Behaviours {
+  /** Otherwise a service that failed to place backs off, for minutes, whatever room appears. */
+  readonly newRoomWakesScheduler: boolean;
+  /** A stuck service sends its placement-failure event at every retry, not just the first time. */
+  readonly placementFailureRepeats: boolean;
+  readonly protectionHoldsDrain: boolean;
+  readonly daemonsWaitForStandaloneTasks: boolean;
+  /** Terminating with a decrement an instance that is already terminating lowers desired capacity again. */
+  readonly repeatedTerminateDecrements: boolean;
+  /** A group replaces running instances, one at a time, until they match a changed purchase mix. */
+  readonly mixChangeSwapsInstances: boolean;
+  /** Otherwise a replacement is launched only when the old instance's hooks are done. */
+  readonly replacesDuringTerminatingWait: boolean;
+  readonly attachLinksProvider: boolean;
+  /** How container instances report GPUs: as a set of device ids, as a count, or not at all. */
+  readonly gpuShape: 'ids' | 'count' | 'absent';
+  /** For this long after a change, a description of a container instance, service or group may be the one from before. */
+  readonly staleReadMs: number;
+}
+
+export const DEFAULT_BEHAVIOURS: Behaviours = {
+  newRoomWakesScheduler: true,
+  placementFailureRepeats: false,
+  protectionHoldsDrain: true,
+  daemonsWaitForStandaloneTasks: true,
+  repeatedTerminateDecrements: true,
+  mixChangeSwapsInstances: true,
+  replacesDuringTerminatingWait: true,
+  attachLinksProvider: false,
+  gpuShape: 'ids',
+  staleReadMs: 0,
+};
