@@ -1,0 +1,65 @@
+import { InputError } from '../errors';
+import { DOWN_STRATEGY, SCHEMA, type Setting } from './schema';
+import { nearest } from './spelling';
+import type { Settings } from './types';
+
+type Source = Readonly<Record<string, unknown>>;
+
+const ACCEPTED = Object.entries<Setting<unknown>>({ ...SCHEMA, downStrategy: DOWN_STRATEGY });
+const NAMES = ACCEPTED.flatMap(([key, { alias }]) => (alias ? [key, alias] : [key]));
+
+/** The schema's type ties each key to its kind and its default, which `Object.fromEntries` forgets. */
+function withDefaults(values: ReadonlyMap<string, unknown>): Settings {
+  const entries = Object.entries<Setting<unknown>>(SCHEMA).map(([key, row]) => [key, values.get(key) ?? row.default]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+export const DEFAULT_SETTINGS: Omit<Settings, 'clusters'> = withDefaults(new Map());
+
+const show = (raw: unknown): string => (typeof raw === 'number' ? String(raw) : JSON.stringify(raw));
+
+function unknownNames(source: Source): string[] {
+  return Object.keys(source)
+    .filter((name) => !NAMES.includes(name))
+    .map((name) => {
+      const meant = nearest(name, NAMES);
+      const hint = meant ? `did you mean ${meant}?` : `the settings are ${Object.keys(SCHEMA).join(', ')}`;
+      return `${name} (given ${show(source[name])}) is not a setting; ${hint}`;
+    });
+}
+
+/** Writes what the source sets into `values`, and returns its faults. */
+function readInto(values: Map<string, unknown>, source: Source): string[] {
+  const faults = unknownNames(source);
+  for (const [key, { kind, alias }] of ACCEPTED) {
+    const given = (alias ? [key, alias] : [key])
+      .filter((name) => source[name] !== undefined)
+      .map((name) => ({ said: `${name} is ${show(source[name])}`, value: kind.read(source[name]) }));
+    for (const { said, value } of given) {
+      if (value === undefined) faults.push(`${said}, but must be ${kind.allowed}`);
+      else values.set(key, value);
+    }
+    if (new Set(given.flatMap(({ value }) => (value === undefined ? [] : show(value)))).size > 1) {
+      faults.push(`${given.map(({ said }) => said).join(' and ')}, but they are one setting; keep one of them`);
+    }
+  }
+  return faults;
+}
+
+/** Later sources override earlier ones, under either name of a setting. One error reports every fault. */
+export function parseSettings(...sources: readonly Source[]): Settings {
+  const values = new Map<string, unknown>();
+  const faults = sources.flatMap((source) => readInto(values, source));
+  if (sources.every((source) => source.clusters === undefined)) {
+    faults.push(`clusters is missing, and must be ${SCHEMA.clusters.kind.allowed}`);
+  }
+  if (faults.length === 1) throw new InputError(`Invalid setting: ${faults[0]}`);
+  if (faults.length > 1) throw new InputError(['Invalid settings:', ...faults].join('\n  - '));
+  return withDefaults(values);
+}
+
+/** CDK context also holds feature flags, look-ups and other people's keys. Only near misses of ours are faults. */
+export function parseContext(context: Source): Settings {
+  const isOurs = (name: string) => !name.includes(':') && nearest(name, NAMES) !== undefined;
+  return parseSettings(Object.fromEntries(Object.entries(context).filter(([name]) => isOurs(name))));
+}

@@ -1,0 +1,69 @@
+export const STRATEGIES = [
+  'PendingTasksUp',
+  'Polling',
+  'LargestContainerUp',
+  'LargestContainerDown',
+  'Consolidation',
+] as const;
+
+export type Strategy = (typeof STRATEGIES)[number];
+
+/** These comments are what the construct's users see in their editors. The ranges are in `schema.ts`. */
+export interface Settings {
+  /** The plain names of the clusters to scale. */
+  readonly clusters: readonly string[];
+  /** A group is managed when this tag names the cluster. @default 'Cluster' */
+  readonly clusterTagKey: string;
+  /** The rules that may add and remove instances. @default all five */
+  readonly strategies: readonly Strategy[];
+  /** Whether missing headroom is launched at once, or only after `upPeriods` checks. @default 'immediately' */
+  readonly upStrategy: 'immediately' | 'gracefully';
+  /** Time after a scaling action in which nothing is launched for headroom alone. @default 5 */
+  readonly upCooldownMinutes: number;
+  /** Checks that a graceful scale-out must pass. @default 2 */
+  readonly upPeriods: number;
+  /** Time between those checks. @default 60 */
+  readonly upIntervalSeconds: number;
+  /** Time after a scaling action in which no scale-in starts. @default 5 */
+  readonly downCooldownMinutes: number;
+  /** Checks that a scale-in must pass. @default 5 */
+  readonly downPeriods: number;
+  /** Time between those checks. @default 60 */
+  readonly downIntervalSeconds: number;
+  /** Slots for the largest task kept free in each zone; 0 for none. @default 1 */
+  readonly headroomTasks: number;
+  /** CPU units of a slot that replaces the largest task, kept even when nothing runs. @default unset */
+  readonly headroomCpu?: number;
+  /** MiB of that slot. @default unset */
+  readonly headroomMemory?: number;
+  /** Headroom and the scale-in delay grow with the swings of recent demand. @default true */
+  readonly adaptive: boolean;
+  /** Share of a group's busy instances that may drain at once, rounded up. @default 10 */
+  readonly disruptionBudgetPercent: number;
+  /** After this, a drain that we chose is undone, and any other is let go. @default 20 */
+  readonly drainTimeoutMinutes: number;
+  /** Time for a new instance to register. @default 10 */
+  readonly launchTimeoutMinutes: number;
+  /** Decide and record, but change nothing; the roles get no right to. @default false */
+  readonly dryRun: boolean;
+  /** For a service whose tasks keep failing: buy nothing for it, stop it, or do not watch. @default 'hold' */
+  readonly stormAction: 'hold' | 'stop' | 'off';
+  /** Failures of one service that make a storm. @default 30 */
+  readonly stormThreshold: number;
+  /** Time in which they are counted. @default 180 */
+  readonly stormWindowSeconds: number;
+  /** Name patterns of services that are never quarantined. @default none */
+  readonly coreServices: readonly string[];
+  /** Spot is used up to this share of the On-Demand price. @default 0.8 */
+  readonly spotPriceThreshold: number;
+  /** Grants the rights that the tag `ecs-headroom:spot` needs. @default false */
+  readonly spotManagement: boolean;
+  /** Grants the rights that the tag `ecs-headroom:launch=direct` needs. @default false */
+  readonly directLaunch: boolean;
+  /** Metrics, alarms and the dashboard. @default true */
+  readonly monitoring: boolean;
+  /** The SNS topic that alarms go to. @default unset */
+  readonly alarmTopicArn?: string;
+  /** How long the functions' logs are kept. @default 30 */
+  readonly logRetentionDays: number;
+}
