@@ -1,0 +1,68 @@
+import type { AttributeValue } from '@aws-sdk/client-dynamodb';
+import { FORMAT_VERSION, TABLE_KEYS } from '../../core/names';
+
+export interface Key {
+  readonly partition: string;
+  readonly sort: string;
+}
+
+export type Value = string | number | boolean | Uint8Array | readonly string[];
+export type Values = Readonly<Record<string, Value | undefined>>;
+export type Item = Record<string, AttributeValue>;
+
+function toAttribute(value: Value): AttributeValue {
+  if (typeof value === 'string') return { S: value };
+  if (typeof value === 'number') return { N: String(value) };
+  if (typeof value === 'boolean') return { BOOL: value };
+  return value instanceof Uint8Array ? { B: value } : { SS: [...value] };
+}
+
+export function toItem(values: Values): Item {
+  const item: Item = {};
+  for (const [name, value] of Object.entries(values)) if (value !== undefined) item[name] = toAttribute(value);
+  return item;
+}
+
+export const keyItem = (key: Key): Item => ({
+  [TABLE_KEYS.partition]: { S: key.partition },
+  [TABLE_KEYS.sort]: { S: key.sort },
+});
+
+/** DynamoDB deletes the item some time after this, possibly days. */
+export const expiry = (at: number): Values => ({ [TABLE_KEYS.expiry]: Math.ceil(at / 1000) });
+
+export function numberIn(item: Item | undefined, name: string): number | undefined {
+  const digits = item?.[name]?.N;
+  return digits === undefined ? undefined : Number(digits);
+}
+
+const describe = (item: Item): string => `${item[TABLE_KEYS.partition]?.S} / ${item[TABLE_KEYS.sort]?.S}`;
+
+export function checkFormat(item: Item): Item {
+  const format = numberIn(item, 'formatVersion') ?? FORMAT_VERSION;
+  if (format <= FORMAT_VERSION) return item;
+  throw new Error(
+    `Table item ${describe(item)} is in format ${format}, and this release of ecs-headroom reads up to format ` +
+      `${FORMAT_VERSION}. Use the release that wrote it, or a later one.`,
+  );
+}
+
+/** The record that an item holds as JSON. */
+export function bodyOf<T>(item: Item): T {
+  const body = item.body?.S;
+  if (body === undefined) throw new Error(`Table item ${describe(item)} has no body.`);
+  return JSON.parse(body);
+}
+
+/** In expressions, `#x` is the attribute x and `:x` is `values.x`. DynamoDB refuses placeholders that go unused. */
+export function placeholders(expressions: string, values: Values) {
+  const names: Record<string, string> = {};
+  const used: Item = {};
+  for (const placeholder of expressions.match(/[#:]\w+/g) ?? []) {
+    const name = placeholder.slice(1);
+    const value = values[name];
+    if (placeholder.startsWith('#')) names[placeholder] = name;
+    else if (value !== undefined) used[placeholder] = toAttribute(value);
+  }
+  return { ExpressionAttributeNames: names, ExpressionAttributeValues: used };
+}

@@ -1,0 +1,123 @@
+import {
+  DeleteItemCommand,
+  DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  QueryCommand,
+  UpdateItemCommand,
+} from '@aws-sdk/client-dynamodb';
+import { FORMAT_VERSION, TABLE_KEYS } from '../../core/names';
+import type { Runtime } from '../runtime';
+import { checkFormat, type Item, type Key, keyItem, placeholders, toItem, type Values } from './items';
+
+export type TableRuntime = Pick<Runtime, 'connect' | 'clock'>;
+
+interface Condition {
+  readonly when?: string;
+  readonly values?: Values;
+}
+
+interface Update extends Condition {
+  /** An attribute given as undefined is removed. Each is also a value for `when`. */
+  readonly set?: Values;
+  /** An ADD or DELETE clause. */
+  readonly clause?: string;
+}
+
+/** A refused write comes with the item as it stood just afterwards. */
+interface Outcome {
+  readonly written: boolean;
+  readonly item: Item | undefined;
+}
+
+type Range = { readonly prefix: string } | { readonly newestDownTo: string; readonly pageSize: number };
+
+const NOT_NEWER = '(attribute_not_exists(#formatVersion) OR #formatVersion <= :formatVersion)';
+
+/** Consistent reads and single-item writes. It stamps the format on each item, and touches none of a newer one. */
+export class Table {
+  private readonly client: DynamoDBClient;
+
+  constructor(
+    runtime: TableRuntime,
+    private readonly name: string,
+  ) {
+    // The SDK sets no time limit of its own, and one hung socket would outlast a lease.
+    const requestHandler = { connectionTimeout: 2000, requestTimeout: 4000, throwOnRequestTimeout: true };
+    this.client = runtime.connect(new DynamoDBClient({ maxAttempts: 4, requestHandler }));
+  }
+
+  async get(key: Key): Promise<Item | undefined> {
+    const command = new GetItemCommand({ TableName: this.name, Key: keyItem(key), ConsistentRead: true });
+    const { Item } = await this.client.send(command);
+    return Item && checkFormat(Item);
+  }
+
+  async *query(partition: string, range: Range): AsyncGenerator<Item> {
+    const sort = `#${TABLE_KEYS.sort}`;
+    const [within, bound, order] =
+      'prefix' in range
+        ? [`begins_with(${sort}, :bound)`, range.prefix, {}]
+        : [`${sort} >= :bound`, range.newestDownTo, { ScanIndexForward: false, Limit: range.pageSize }];
+    const condition = `#${TABLE_KEYS.partition} = :partition AND ${within}`;
+    const input = {
+      TableName: this.name,
+      ConsistentRead: true,
+      KeyConditionExpression: condition,
+      ...placeholders(condition, { partition, bound }),
+      ...order,
+    };
+    let start: Item | undefined;
+    do {
+      const page = await this.client.send(new QueryCommand({ ...input, ExclusiveStartKey: start }));
+      yield* (page.Items ?? []).map(checkFormat);
+      start = page.LastEvaluatedKey;
+    } while (start);
+  }
+
+  async put(key: Key, attributes: Values, condition: Condition = {}): Promise<boolean> {
+    const Item = { ...keyItem(key), ...toItem({ ...attributes, formatVersion: FORMAT_VERSION }) };
+    const command = new PutItemCommand({ Item, ...this.guarded(condition) });
+    return (await this.attempt(key, this.client.send(command))).written;
+  }
+
+  async delete(key: Key, condition: Condition): Promise<boolean> {
+    const command = new DeleteItemCommand({ Key: keyItem(key), ...this.guarded(condition) });
+    return (await this.attempt(key, this.client.send(command))).written;
+  }
+
+  update(key: Key, { set, clause = '', when, values }: Update): Promise<Outcome> {
+    const changes = Object.entries({ ...set, formatVersion: FORMAT_VERSION });
+    const assigned = changes.filter(([, value]) => value !== undefined).map(([name]) => `#${name} = :${name}`);
+    const removed = changes.filter(([, value]) => value === undefined).map(([name]) => `#${name}`);
+    const removal = removed.length > 0 ? ` REMOVE ${removed.join(', ')}` : '';
+    const expression = `SET ${assigned.join(', ')}${removal} ${clause}`.trim();
+    const command = new UpdateItemCommand({
+      Key: keyItem(key),
+      UpdateExpression: expression,
+      ReturnValues: 'ALL_NEW',
+      ...this.guarded({ when, values: { ...set, ...values } }, expression),
+    });
+    return this.attempt(key, this.client.send(command));
+  }
+
+  /** `when` must not be in parentheses as a whole: DynamoDB refuses redundant ones. */
+  private guarded({ when, values }: Condition, update = '') {
+    const condition = when ? `${NOT_NEWER} AND (${when})` : NOT_NEWER;
+    return {
+      TableName: this.name,
+      ConditionExpression: condition,
+      ...placeholders(`${condition} ${update}`, { ...values, formatVersion: FORMAT_VERSION }),
+    };
+  }
+
+  private async attempt(key: Key, write: Promise<{ Attributes?: Item }>): Promise<Outcome> {
+    try {
+      return { written: true, item: (await write).Attributes };
+    } catch (error) {
+      if (!(error instanceof Error) || error.name !== 'ConditionalCheckFailedException') throw error;
+      // The read throws if the reason was a newer format.
+      return { written: false, item: await this.get(key) };
+    }
+  }
+}
