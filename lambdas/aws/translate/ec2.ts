@@ -1,0 +1,48 @@
+import type * as Ec2 from '@aws-sdk/client-ec2';
+import type { InstanceType } from '../../core/model';
+import type { LaunchSpec, Machine } from '../../core/readers';
+import { type Reply, required, sum, toTags } from './reply';
+
+export function toInstanceType(reply: Reply<Ec2.InstanceTypeInfo>): InstanceType {
+  const architectures = reply.ProcessorInfo?.SupportedArchitectures ?? [];
+  return {
+    name: required(reply.InstanceType, 'InstanceType'),
+    vcpus: required(reply.VCpuInfo?.DefaultVCpus, 'DefaultVCpus'),
+    memoryMiB: required(reply.MemoryInfo?.SizeInMiB, 'SizeInMiB'),
+    // The ECS agent registers NVIDIA's only.
+    gpus: sum(
+      (reply.GpuInfo?.Gpus ?? []).map(({ Manufacturer = 'NVIDIA', Count = 0 }) =>
+        /nvidia/i.test(Manufacturer) ? Count : 0,
+      ),
+    ),
+    networkInterfaces: required(reply.NetworkInfo?.MaximumNetworkInterfaces, 'MaximumNetworkInterfaces'),
+    // Older types list i386 first.
+    architecture: architectures.some((name) => name.startsWith('arm64')) ? 'arm64' : 'x86_64',
+  };
+}
+
+export const specOfTemplate = ({ LaunchTemplateData: data }: Reply<Ec2.LaunchTemplateVersion>): LaunchSpec => ({
+  type: data?.InstanceType,
+  asksForSpot: data?.InstanceMarketOptions?.MarketType === 'spot',
+});
+
+export const toSubnetZones = (subnets: readonly Reply<Ec2.Subnet>[]): Record<string, string> =>
+  Object.fromEntries(
+    subnets.map((subnet) => [
+      required(subnet.SubnetId, 'SubnetId'),
+      required(subnet.AvailabilityZone, 'AvailabilityZone'),
+    ]),
+  );
+
+export function toMachine(reply: Reply<Ec2.Instance>): Machine {
+  const name = toTags(reply.Tags).Name;
+  return {
+    id: required(reply.InstanceId, 'InstanceId'),
+    ...(name && { name }),
+    type: reply.InstanceType ?? '',
+    zone: reply.Placement?.AvailabilityZone ?? '',
+    purchase: reply.InstanceLifecycle === 'spot' ? 'spot' : 'on-demand',
+    state: required(reply.State?.Name, 'instance state'),
+    launchedAt: required(reply.LaunchTime, 'LaunchTime').getTime(),
+  };
+}

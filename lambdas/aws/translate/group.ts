@@ -1,0 +1,76 @@
+import type * as AutoScaling from '@aws-sdk/client-auto-scaling';
+import type { Group, LaunchTemplate, Member, Offer } from '../../core/model';
+import type { LaunchSpec, ListedGroup } from '../../core/readers';
+import { type Reply, required, toTags } from './reply';
+
+type GroupReply = Reply<AutoScaling.AutoScalingGroup>;
+type Override = Reply<AutoScaling.LaunchTemplateOverrides>;
+
+export const isTaggedFor = (reply: GroupReply, tagKey: string, cluster: string): boolean =>
+  (reply.Tags ?? []).some(({ Key, Value }) => Key === tagKey && Value === cluster);
+
+export function toListedGroup(reply: GroupReply): ListedGroup {
+  const policy = reply.MixedInstancesPolicy;
+  const overrides = policy?.LaunchTemplate?.Overrides ?? [];
+  const template = toTemplate(policy?.LaunchTemplate?.LaunchTemplateSpecification ?? reply.LaunchTemplate);
+  const weighted = overrides.some(({ WeightedCapacity }) => Number(WeightedCapacity ?? 1) !== 1);
+  const group: Group = {
+    name: required(reply.AutoScalingGroupName, 'AutoScalingGroupName'),
+    min: required(reply.MinSize, 'MinSize'),
+    max: required(reply.MaxSize, 'MaxSize'),
+    desired: required(reply.DesiredCapacity, 'DesiredCapacity'),
+    countsInstances: !weighted && (reply.DesiredCapacityType ?? 'units') === 'units',
+    zones: reply.AvailabilityZones ?? [],
+    subnets: reply.VPCZoneIdentifier?.match(/[^,\s]+/g) ?? [],
+    members: (reply.Instances ?? []).map(toMember),
+    tags: toTags(reply.Tags),
+    propagatedTags: toTags(reply.Tags?.filter((tag) => tag.PropagateAtLaunch)),
+    suspendedProcesses: (reply.SuspendedProcesses ?? []).flatMap(({ ProcessName }) => ProcessName ?? []),
+    ...(template && { template }),
+    templateAsksForSpot: false,
+    offers: overrides.flatMap(toOffer),
+    ...(policy && { mix: toMix(policy.InstancesDistribution ?? {}, overrides) }),
+    hasWarmPool: reply.WarmPoolConfiguration !== undefined,
+    refreshing: false,
+    launchActivities: [],
+    starvedSpotRequests: 0,
+  };
+  return { group, source: template ?? reply.LaunchConfigurationName, takesTypeFromSource: overrides.length === 0 };
+}
+
+export const toMember = (reply: Reply<AutoScaling.Instance>): Member => ({
+  id: required(reply.InstanceId, 'InstanceId'),
+  zone: reply.AvailabilityZone ?? '',
+  ...(reply.InstanceType && { type: reply.InstanceType }),
+  lifecycleState: required(reply.LifecycleState, 'LifecycleState'),
+  protectedFromScaleIn: reply.ProtectedFromScaleIn ?? false,
+});
+
+function toTemplate(reply: Reply<AutoScaling.LaunchTemplateSpecification> | undefined): LaunchTemplate | undefined {
+  const id = reply?.LaunchTemplateId ?? reply?.LaunchTemplateName;
+  return id ? { id, version: reply?.Version || '$Default' } : undefined;
+}
+
+function toOffer({ InstanceType: type, LaunchTemplateSpecification }: Override): Offer[] {
+  const template = toTemplate(LaunchTemplateSpecification);
+  return type ? [{ type, ...(template && { template }) }] : [];
+}
+
+function toMix(distribution: Reply<AutoScaling.InstancesDistribution>, overrides: readonly Override[]): Group['mix'] {
+  const byDefault = overrides.some((override) => override.InstanceRequirements) ? 'lowest-price' : 'prioritized';
+  return {
+    onDemandBase: distribution.OnDemandBaseCapacity ?? 0,
+    onDemandPercent: distribution.OnDemandPercentageAboveBaseCapacity ?? 100,
+    prioritized: (distribution.OnDemandAllocationStrategy ?? byDefault) === 'prioritized',
+  };
+}
+
+export const specOfConfiguration = (reply: Reply<AutoScaling.LaunchConfiguration>): LaunchSpec => ({
+  type: reply.InstanceType,
+  asksForSpot: Boolean(reply.SpotPrice),
+});
+
+const REFRESH_UNDER_WAY = ['Pending', 'InProgress', 'Baking', 'Cancelling', 'RollbackInProgress'];
+
+export const isUnderWay = (refresh: Reply<AutoScaling.InstanceRefresh>): boolean =>
+  REFRESH_UNDER_WAY.includes(refresh.Status ?? '');

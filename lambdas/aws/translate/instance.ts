@@ -1,0 +1,55 @@
+import type * as Ecs from '@aws-sdk/client-ecs';
+import type { Instance, Port, Size } from '../../core/model';
+import { type Reply, required } from './reply';
+
+type Resources = readonly Reply<Ecs.Resource>[];
+
+/** Undefined for an external instance, and for one that has been deregistered. */
+export function toInstance(reply: Reply<Ecs.ContainerInstance>): Instance | undefined {
+  const attributes: Record<string, string> = {};
+  for (const { name = '', value = '' } of reply.attributes ?? []) attributes[name] = value;
+  const id = reply.ec2InstanceId;
+  if (!id || id.startsWith('mi-') || 'ecs.capability.external' in attributes) return undefined;
+  if (reply.status === 'INACTIVE') return undefined;
+
+  const { registeredResources: registered = [], remainingResources: remaining = [] } = reply;
+  const gpus = gpusIn(registered) ?? 0;
+  const agentVersion = reply.versionInfo?.agentVersion;
+  return {
+    id,
+    arn: required(reply.containerInstanceArn, 'containerInstanceArn'),
+    zone: attributes['ecs.availability-zone'] ?? '',
+    type: attributes['ecs.instance-type'] ?? '',
+    status: required(reply.status, 'container instance status'),
+    agentConnected: reply.agentConnected ?? false,
+    ...(agentVersion && { agentVersion }),
+    registeredAt: reply.registeredAt?.getTime() ?? 0,
+    ...(reply.capacityProviderName && { capacityProvider: reply.capacityProviderName }),
+    attributes,
+    registered: sizeIn(registered),
+    remaining: sizeIn(remaining),
+    ...(gpus > 0 && { gpus: { registered: gpus, remaining: gpusIn(remaining) } }),
+    reservedPorts: portsIn(registered),
+    // Among the remaining resources, the ports listed are those in use.
+    takenPorts: [...new Set([...portsIn(registered), ...portsIn(remaining)])],
+    taskCount: (reply.runningTasksCount ?? 0) + (reply.pendingTasksCount ?? 0),
+    version: reply.version ?? 0,
+  };
+}
+
+const named = (resources: Resources, name: string) => resources.find((resource) => resource.name === name);
+
+const sizeIn = (resources: Resources): Size => ({
+  cpu: named(resources, 'CPU')?.integerValue ?? 0,
+  memoryMiB: named(resources, 'MEMORY')?.integerValue ?? 0,
+});
+
+function gpusIn(resources: Resources): number | undefined {
+  const gpus = named(resources, 'GPU');
+  return gpus && (gpus.stringSetValue?.length || gpus.integerValue || 0);
+}
+
+const portsIn = (resources: Resources): Port[] => [
+  ...(named(resources, 'PORTS')?.stringSetValue ?? []).map((port): Port => `tcp/${Number(port)}`),
+  ...(named(resources, 'PORTS_UDP')?.stringSetValue ?? []).map((port): Port => `udp/${Number(port)}`),
+];

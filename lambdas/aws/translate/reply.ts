@@ -1,0 +1,23 @@
+import type { Tags } from '../../core/model';
+
+/** An SDK shape as it may really arrive: any field can be absent, and any enumeration can have grown. */
+export type Reply<Shape> = Shape extends string
+  ? string
+  : Shape extends Date | number | boolean | undefined
+    ? Shape
+    : Shape extends readonly (infer Item)[]
+      ? readonly Reply<Item>[]
+      : { readonly [Key in keyof Shape]?: Reply<Shape[Key]> };
+
+/** For a field that the SDK calls optional, but for which any default would be a dangerous guess. */
+export function required<Value>(value: Value | undefined, field: string): Value {
+  if (value === undefined) throw new Error(`AWS's reply has no ${field}`);
+  return value;
+}
+
+export const isPresent = <Value>(value: Value | undefined): value is Value => value !== undefined;
+
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+export const toTags = (tags: readonly { readonly Key?: string; readonly Value?: string }[] = []): Tags =>
+  Object.fromEntries(tags.map((tag) => [tag.Key ?? '', tag.Value ?? '']));

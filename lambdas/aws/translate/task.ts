@@ -1,0 +1,56 @@
+import type * as Ecs from '@aws-sdk/client-ecs';
+import type { Size, Task } from '../../core/model';
+import { mayRunOnEc2 } from './provider';
+import { type Reply, required } from './reply';
+import { cpuUnits, mebibytes, sizeOfContainers } from './size';
+
+const SERVICE_GROUP = 'service:';
+
+/** Undefined when it has stopped, or is not on EC2. Its protection takes another call. */
+export function toTask(reply: Reply<Ecs.Task>): Task | undefined {
+  const { lastStatus = 'PENDING', group = '', capacityProviderName: capacityProvider } = reply;
+  if (lastStatus === 'STOPPED' || lastStatus === 'DELETED') return undefined;
+  if (!mayRunOnEc2(reply.launchType, [])) return undefined;
+  if (capacityProvider && !mayRunOnEc2(undefined, [capacityProvider])) return undefined;
+
+  const service = group.startsWith(SERVICE_GROUP) ? group.slice(SERVICE_GROUP.length) : undefined;
+  return {
+    arn: required(reply.taskArn, 'taskArn'),
+    ...(reply.containerInstanceArn && { instanceArn: reply.containerInstanceArn }),
+    ...(service && { service }),
+    group,
+    ...(service && reply.startedBy && { deploymentId: reply.startedBy }),
+    taskDefinitionArn: required(reply.taskDefinitionArn, 'taskDefinitionArn'),
+    ...(capacityProvider && { capacityProvider }),
+    lastStatus,
+    stopping: reply.desiredStatus === 'STOPPED',
+    ...(reply.startedAt && { startedAt: reply.startedAt.getTime() }),
+    protected: false,
+    ...sizeOf(reply),
+  };
+}
+
+/** AWS does not say whether a task's own figures include its containers' overrides, so the larger counts. */
+function sizeOf({ cpu, memory, containers = [], overrides }: Reply<Ecs.Task>): Size {
+  const summed = sizeOfContainers(
+    containers.map((container) => {
+      const override = overrides?.containerOverrides?.find(({ name }) => name === container.name);
+      return {
+        cpu: override?.cpu ?? container.cpu,
+        memory: override?.memory ?? container.memory,
+        memoryReservation: override?.memoryReservation ?? container.memoryReservation,
+      };
+    }),
+  );
+  return {
+    cpu: cpuUnits(overrides?.cpu) ?? Math.max(cpuUnits(cpu) ?? 0, summed.cpu),
+    memoryMiB: mebibytes(overrides?.memory) ?? Math.max(mebibytes(memory) ?? 0, summed.memoryMiB),
+  };
+}
+
+export const protectedArnsOf = (replies: readonly Reply<Ecs.ProtectedTask>[], now: number): Set<string> =>
+  new Set(
+    replies
+      .filter(({ protectionEnabled, expirationDate }) => protectionEnabled && (expirationDate?.getTime() ?? now) >= now)
+      .map(({ taskArn }) => required(taskArn, 'taskArn')),
+  );

@@ -1,0 +1,1 @@
+export const LAUNCH_HISTORY_MS = 30 * 60_000;

@@ -1,0 +1,109 @@
+// What the observer reads, in the model's words. `aws/read` implements it. A read throws rather than give part of an answer.
+import type {
+  Group,
+  Instance,
+  InstanceType,
+  LaunchActivity,
+  LaunchTemplate,
+  Prices,
+  Purchase,
+  Service,
+  Task,
+  TaskDefinition,
+  Unattached,
+} from './model';
+
+/** A launch template, or the name of a launch configuration. */
+export type LaunchSource = LaunchTemplate | string;
+
+/** What a launch source asks for. */
+export interface LaunchSpec {
+  readonly type?: string;
+  readonly asksForSpot: boolean;
+}
+
+/** A group as DescribeAutoScalingGroups alone tells it. */
+export interface ListedGroup {
+  readonly group: Group;
+  readonly source?: LaunchSource;
+  /** It neither lists instance types nor selects them by attributes. */
+  readonly takesTypeFromSource: boolean;
+}
+
+export interface Provider {
+  readonly name: string;
+  /** The name of its Auto Scaling group. Fargate and Managed Instances providers have none. */
+  readonly group?: string;
+  readonly managedScaling: boolean;
+  readonly managedProtection: boolean;
+}
+
+export interface TaskQuery {
+  readonly desiredStatus: 'RUNNING' | 'STOPPED';
+  readonly instanceArn?: string;
+}
+
+/** What ECS no longer knows is left out of an answer. */
+export interface EcsReader {
+  instances(cluster: string): Promise<Instance[]>;
+  serviceArns(cluster: string): Promise<string[]>;
+  /** The ACTIVE ones, by name or ARN. */
+  services(cluster: string, services: readonly string[]): Promise<Service[]>;
+  taskArns(cluster: string, query: TaskQuery): Promise<string[]>;
+  /** Those on EC2 that have not stopped. None is marked as protected. */
+  tasks(cluster: string, arns: readonly string[]): Promise<Task[]>;
+  protectedArns(cluster: string, tasks: readonly Task[]): Promise<Set<string>>;
+  taskDefinition(arn: string): Promise<TaskDefinition>;
+  providers(cluster: string): Promise<Provider[]>;
+}
+
+export interface GroupReader {
+  groups(cluster: string): Promise<ListedGroup[]>;
+  launchActivities(group: string, since: number): Promise<LaunchActivity[]>;
+  isRefreshing(group: string): Promise<boolean>;
+}
+
+/** An instance as EC2 sees it. */
+export interface Machine {
+  readonly id: string;
+  readonly name?: string;
+  readonly type: string;
+  readonly zone: string;
+  readonly purchase: Purchase;
+  /** Pending, running, stopping, stopped, shutting-down or terminated, in lower case. */
+  readonly state: string;
+  readonly launchedAt: number;
+}
+
+/** What EC2 does not know is left out of an answer. */
+export interface Ec2Reader {
+  launchSpec(source: LaunchSource): Promise<LaunchSpec>;
+  instanceTypes(names: readonly string[]): Promise<InstanceType[]>;
+  subnetZones(subnets: readonly string[]): Promise<Record<string, string>>;
+  machines(ids: readonly string[]): Promise<Machine[]>;
+  unattached(cluster: string): Promise<Unattached[]>;
+  starvedSpotRequests(group: string): Promise<number>;
+}
+
+export interface SpotPrice {
+  readonly type: string;
+  readonly zone: string;
+  readonly at: number;
+  readonly usdPerHour: number;
+}
+
+/** For Linux on shared hardware, in this Region. */
+export interface PriceReader {
+  /** Undefined for a type that is not on the price list. */
+  onDemand(type: string): Promise<number | undefined>;
+  spot(types: readonly string[]): Promise<Prices['spot']>;
+  /** Oldest first, starting with the prices that were in force at `since`. */
+  spotHistory(types: readonly string[], since: number): Promise<SpotPrice[]>;
+}
+
+export interface Readers {
+  readonly ecs: EcsReader;
+  readonly autoScaling: GroupReader;
+  readonly ec2: Ec2Reader;
+  readonly prices: PriceReader;
+}
