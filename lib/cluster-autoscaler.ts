@@ -1,0 +1,152 @@
+import type { IAutoScalingGroup } from 'aws-cdk-lib/aws-autoscaling';
+import type { Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
+import { AttributeType, BillingMode, Table } from 'aws-cdk-lib/aws-dynamodb';
+import type { ICluster } from 'aws-cdk-lib/aws-ecs';
+import { type IQueue, Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
+import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import { Annotations, Duration, RemovalPolicy, Resource, Tags } from 'aws-cdk-lib/core';
+import { Construct } from 'constructs';
+import { DRAIN_ENDINGS, PENDING_ENDINGS, TABLE_KEYS } from '../lambdas/core/names';
+import { Handler } from './functions';
+import type { FunctionName } from './grants';
+import { Installation } from './installation';
+import { Leaving } from './leaving';
+import { clusterMetric, type MetricKey } from './metrics';
+import { Monitoring } from './monitoring';
+import { addOutputs } from './outputs';
+import { Permissions } from './permissions';
+import { type ClusterAutoscalerProps, clusterNameOf, settingsOf } from './props';
+import { Rules } from './rules';
+import { WaitLoop } from './wait-loop';
+
+/**
+ * Sizes the Auto Scaling groups behind ECS clusters. Methods that take a cluster need none when there is only one.
+ */
+export class ClusterAutoscaler extends Construct {
+  /** Has an execution for every scaling action. */
+  readonly pendingMachine: IStateMachine;
+  /** Has an execution for every drain. */
+  readonly drainMachine: IStateMachine;
+  /** Holds the events that could not be delivered or handled. */
+  readonly deadLetterQueue: IQueue;
+  private readonly installation: Installation;
+
+  constructor(scope: Construct, id: string, props: ClusterAutoscalerProps) {
+    super(scope, id);
+    const installation = new Installation(this, settingsOf(props));
+    const { settings } = installation;
+    this.installation = installation;
+
+    const { tableName, tableArn } = new Table(this, 'Table', {
+      partitionKey: { name: TABLE_KEYS.partition, type: AttributeType.STRING },
+      sortKey: { name: TABLE_KEYS.sort, type: AttributeType.STRING },
+      timeToLiveAttribute: TABLE_KEYS.expiry,
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    const deadLetterQueue = new Queue(this, 'DeadLetters', {
+      retentionPeriod: Duration.days(14),
+      encryption: QueueEncryption.SQS_MANAGED,
+      enforceSSL: true,
+    });
+    this.deadLetterQueue = deadLetterQueue;
+
+    const permissions = new Permissions(installation, tableArn);
+    const handler = (name: FunctionName) => {
+      const statements = [...permissions.common(name), ...permissions.onClusters(name, settings.clusters)];
+      return new Handler(this, name, { installation, tableName, statements }).function;
+    };
+    const functions = { decide: handler('decide'), lifecycle: handler('lifecycle'), poll: handler('poll') };
+
+    this.pendingMachine = new WaitLoop(this, 'Pending', {
+      name: installation.machineName('pending'),
+      comment: 'Checks that a scaling action is still needed, then takes it or says why not',
+      check: handler('recheck'),
+      endings: PENDING_ENDINGS,
+    }).machine;
+    this.drainMachine = new WaitLoop(this, 'Drain', {
+      name: installation.machineName('drain'),
+      comment: "Waits for an instance's tasks to stop, then lets it go or undoes the drain",
+      check: functions.lifecycle,
+      endings: DRAIN_ENDINGS,
+    }).machine;
+
+    // The functions know the machines by name only, so nothing else keeps an event from arriving before they exist.
+    new Rules(this, 'Rules', { installation, functions, deadLetterQueue }).node.addDependency(
+      this.pendingMachine,
+      this.drainMachine,
+    );
+    if (!settings.dryRun) new Leaving(this, 'Leaving', { installation, permissions, tableName });
+
+    const machines = { pending: this.pendingMachine, drain: this.drainMachine };
+    const monitoring = settings.monitoring
+      ? new Monitoring(this, 'Monitoring', { installation, functions, machines, deadLetterQueue })
+      : undefined;
+    addOutputs(this, installation, {
+      table: tableName,
+      deadLetterQueueUrl: deadLetterQueue.queueUrl,
+      dashboardName: monitoring?.dashboard.dashboardName,
+    });
+    for (const group of props.autoScalingGroups ?? []) this.addAutoScalingGroup(group);
+  }
+
+  /** Tags a group for the cluster. One that this app does not define cannot be tagged, and gets a warning. */
+  addAutoScalingGroup(group: IAutoScalingGroup | string, cluster?: ICluster | string): void {
+    const key = this.installation.settings.clusterTagKey;
+    const value = this.nameOf(cluster);
+    if (typeof group !== 'string' && Resource.isOwnedResource(group)) {
+      // Only the group: a tag on its launch template would make a new version, and could replace every instance.
+      Tags.of(group).add(key, value, { includeResourceTypes: ['AWS::AutoScaling::AutoScalingGroup'] });
+      return;
+    }
+    const name = typeof group === 'string' ? group : group.autoScalingGroupName;
+    Annotations.of(this).addWarningV2(
+      'ecs-headroom:importedGroup',
+      `The group ${name} is not defined in this app, so it is managed only once you tag it: aws autoscaling ` +
+        `create-or-update-tags --tags 'ResourceId=${name},ResourceType=auto-scaling-group,Key=${key},Value=${value},PropagateAtLaunch=false'`,
+    );
+  }
+
+  /** Instances in the cluster. Every poll that succeeds reports it. */
+  metricInstances(options?: MetricOptions, cluster?: ICluster | string): Metric {
+    return this.metric('instances', options, cluster);
+  }
+
+  /** Tasks that have no instance. */
+  metricWaitingTasks(options?: MetricOptions, cluster?: ICluster | string): Metric {
+    return this.metric('waitingTasks', options, cluster);
+  }
+
+  /** Launches that failed. */
+  metricLaunchFailures(options?: MetricOptions, cluster?: ICluster | string): Metric {
+    return this.metric('launchFailures', options, cluster);
+  }
+
+  /** Drains that could not finish. */
+  metricDrainsUndone(options?: MetricOptions, cluster?: ICluster | string): Metric {
+    return this.metric('drainsUndone', options, cluster);
+  }
+
+  /** Services that were put in quarantine. */
+  metricQuarantines(options?: MetricOptions, cluster?: ICluster | string): Metric {
+    return this.metric('quarantines', options, cluster);
+  }
+
+  /** Reported only while so many agents are disconnected that nothing is removed. */
+  metricDisconnectedInstances(options?: MetricOptions, cluster?: ICluster | string): Metric {
+    return this.metric('disconnectedInstances', options, cluster);
+  }
+
+  private metric(key: MetricKey, options?: MetricOptions, cluster?: ICluster | string): Metric {
+    if (!this.installation.settings.monitoring) throw new Error('monitoring is false, so no metrics are reported');
+    return clusterMetric(this.installation, this.nameOf(cluster), key, options);
+  }
+
+  private nameOf(cluster: ICluster | string | undefined): string {
+    const { clusters } = this.installation.settings;
+    const name = cluster === undefined ? (clusters.length === 1 ? clusters[0] : undefined) : clusterNameOf(cluster);
+    if (name !== undefined && clusters.includes(name)) return name;
+    const fault = name === undefined ? 'Say which cluster is meant' : `${name} is not among the clusters`;
+    throw new Error(`${fault}: ${this.node.path} scales ${clusters.join(', ')}`);
+  }
+}

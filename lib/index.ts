@@ -1,0 +1,2 @@
+export { ClusterAutoscaler } from './cluster-autoscaler';
+export type { ClusterAutoscalerProps } from './props';

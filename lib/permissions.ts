@@ -1,0 +1,102 @@
+import { PolicyStatement, type PolicyStatementProps } from 'aws-cdk-lib/aws-iam';
+import { TAGS } from '../lambdas/core/names';
+import { CHANGES, type FunctionName, READS_AND_RECORDS, type Scope } from './grants';
+import type { Installation } from './installation';
+
+type Reach = Pick<PolicyStatementProps, 'resources' | 'conditions'>;
+
+const CLUSTER_SCOPES: readonly Scope[] = ['clusters', 'inClusters', 'taggedGroups'];
+
+/** All that a launch template can use or create, but the instance. Much of it may belong to another account. */
+const LAUNCH_INPUTS = [
+  'capacity-reservation',
+  'fleet',
+  'image',
+  'key-pair',
+  'launch-template',
+  'network-interface',
+  'placement-group',
+  'security-group',
+  'snapshot',
+  'spot-instances-request',
+  'subnet',
+  'volume',
+];
+
+function reaches(installation: Installation, tableArn: string, clusters: readonly string[]): Record<Scope, Reach> {
+  const { stack, settings } = installation;
+  const arn = (service: string, resource: string, where: { account?: string; region?: string } = {}) =>
+    stack.formatArn({ service, resource, ...where });
+  const equal = (key: string, value: string | readonly string[]) => ({ StringEquals: { [key]: value } });
+  const clusterArns = clusters.map((cluster) => installation.clusterArn(cluster));
+  const instances = [arn('ec2', 'instance/*')];
+  return {
+    table: { resources: [tableArn] },
+    pendingMachine: { resources: [installation.machineArn('pending')] },
+    drainMachine: { resources: [installation.machineArn('drain')] },
+    anywhere: { resources: ['*'] },
+    clusters: { resources: clusterArns },
+    // The ARNs of older services, tasks and instances do not name their cluster; the condition key always does.
+    inClusters: { resources: ['*'], conditions: { ArnEquals: { 'ecs:cluster': clusterArns } } },
+    taggedGroups: {
+      resources: [arn('autoscaling', 'autoScalingGroup:*')],
+      conditions: equal(`autoscaling:ResourceTag/${settings.clusterTagKey}`, clusters),
+    },
+    launchInputs: { resources: LAUNCH_INPUTS.map((type) => arn('ec2', `${type}/*`, { account: '*' })) },
+    newInstances: { resources: instances },
+    ourNewInstances: {
+      resources: instances,
+      conditions: equal(`aws:RequestTag/${TAGS.launchedBy}`, installation.name),
+    },
+    ourInstances: { resources: instances, conditions: equal(`ec2:ResourceTag/${TAGS.launchedBy}`, installation.name) },
+    whileLaunching: {
+      resources: [arn('ec2', '*/*')],
+      conditions: equal('ec2:CreateAction', ['RunInstances', 'CreateFleet']),
+    },
+    instanceRoles: {
+      resources: [arn('iam', 'role/*', { region: '' })],
+      conditions: equal('iam:PassedToService', ['ec2.amazonaws.com', 'ec2.amazonaws.com.cn']),
+    },
+    spotServiceRole: {
+      resources: [arn('iam', 'role/aws-service-role/spot.amazonaws.com/*', { region: '' })],
+      conditions: equal('iam:AWSServiceName', 'spot.amazonaws.com'),
+    },
+    publicParameters: { resources: [arn('ssm', 'parameter/aws/service/*', { account: '' })] },
+    serviceScaling: {
+      resources: [arn('application-autoscaling', 'scalable-target/*')],
+      conditions: equal('application-autoscaling:service-namespace', 'ecs'),
+    },
+  };
+}
+
+/** A function's rights, one statement for each scope. */
+export class Permissions {
+  constructor(
+    private readonly installation: Installation,
+    private readonly tableArn: string,
+  ) {}
+
+  /** Those that name no cluster. */
+  common(name: FunctionName): PolicyStatement[] {
+    return this.statements(name, [], (scope) => !CLUSTER_SCOPES.includes(scope));
+  }
+
+  onClusters(name: FunctionName, clusters: readonly string[]): PolicyStatement[] {
+    return this.statements(name, clusters, (scope) => CLUSTER_SCOPES.includes(scope));
+  }
+
+  private statements(name: FunctionName, clusters: readonly string[], wanted: (scope: Scope) => boolean) {
+    const { settings } = this.installation;
+    const grants = [...READS_AND_RECORDS, ...(settings.dryRun ? [] : CHANGES)].filter(
+      ({ to, on, when }) => to.includes(name) && wanted(on) && (when?.(settings) ?? true),
+    );
+    const reach = reaches(this.installation, this.tableArn, clusters);
+    return [...new Set(grants.map(({ on }) => on))].map(
+      (scope) =>
+        new PolicyStatement({
+          actions: grants.filter(({ on }) => on === scope).flatMap(({ actions }) => actions),
+          ...reach[scope],
+        }),
+    );
+  }
+}
