@@ -18,9 +18,10 @@ export const isThrottled = hasCode('Throttling', 'ThrottlingException', 'Request
 export const isAccessDenied = hasCode('AccessDenied', 'AccessDeniedException', 'UnauthorizedOperation');
 
 export const isClusterMissing = hasCode('ClusterNotFoundException');
+export const isServiceGone = hasCode('ServiceNotFoundException', 'ServiceNotActiveException');
+export const isInvalidParameter = hasCode('InvalidParameterException', 'ClientException');
 export const isContainerInstanceGone = (error: unknown): boolean =>
-  hasCode('InvalidParameterException', 'ClientException')(error) &&
-  /not found|could not be found|\binactive\b|not registered/i.test(messageOf(error));
+  isInvalidParameter(error) && /not found|could not be found|\binactive\b|not registered/i.test(messageOf(error));
 
 export const isGroupMissing = isInvalid(/group.* not found/i);
 export const isHookMissing = isInvalid(/no lifecycle hook found/i);

@@ -1,0 +1,44 @@
+// What a state machine passes to a check. An execution may be older or newer than the code that reads it.
+import * as z from 'zod/mini';
+import { InputError } from '../../core/errors';
+import { DRAIN_ENDINGS, FORMAT_VERSION, PENDING_ENDINGS } from '../../core/names';
+import type { DrainState, PendingState } from '../../core/records';
+import { read, text, valueAt } from './fields';
+
+const verdictOf = <Endings extends object>(endings: Endings) =>
+  z.custom<'wait' | keyof Endings>(
+    (value) => value === 'wait' || (typeof value === 'string' && Object.hasOwn(endings, value)),
+  );
+
+const common = {
+  formatVersion: z.int(),
+  cluster: text,
+  execution: text,
+  waitSeconds: z.number(),
+  reason: z.string(),
+  figures: z.record(z.string(), z.union([z.number(), z.string(), z.array(z.string())])),
+};
+const pendingState = z.object({ ...common, verdict: verdictOf(PENDING_ENDINGS), direction: z.enum(['up', 'down']) });
+const drainState = z.object({ ...common, verdict: verdictOf(DRAIN_ENDINGS), instanceId: text });
+
+/** Tells a state machine's call from an event. */
+export const isExecutionState = (raw: unknown): boolean => valueAt(raw, 'formatVersion') !== undefined;
+
+export function readPendingState(raw: unknown): PendingState {
+  refuseNewer(raw);
+  return read(pendingState, raw, 'the state of a pending scaling');
+}
+
+export function readDrainState(raw: unknown): DrainState {
+  refuseNewer(raw);
+  return read(drainState, raw, 'the state of a drain');
+}
+
+function refuseNewer(raw: unknown): void {
+  const version = valueAt(raw, 'formatVersion');
+  if (typeof version === 'number' && version > FORMAT_VERSION) {
+    throw new InputError(
+      `The execution has formatVersion ${version}, from a newer release of ecs-headroom. This one reads up to ${FORMAT_VERSION}.`,
+    );
+  }
+}

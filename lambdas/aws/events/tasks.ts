@@ -1,0 +1,63 @@
+// Which stopped tasks count against their service.
+import * as z from 'zod/mini';
+import type { ClusterEvent } from '../../core/events';
+import { name, read, text, time } from './fields';
+
+const SERVICE_GROUP = 'service:';
+
+const taskEvent = z.object({
+  detail: z.object({
+    clusterArn: name,
+    taskArn: text,
+    lastStatus: text,
+    group: z.nullish(z.string()),
+    launchType: z.nullish(z.string()),
+    capacityProviderName: z.nullish(z.string()),
+    stopCode: z.nullish(z.string()),
+    stoppedReason: z.nullish(z.string()),
+    startedAt: z.nullish(time),
+    stoppingAt: z.nullish(time),
+    stoppedAt: z.nullish(time),
+  }),
+});
+const updated = z.object({ detail: z.object({ updatedAt: time }) });
+
+type Task = z.output<typeof taskEvent>['detail'];
+
+const STOPPED_FROM_OUTSIDE =
+  /in DRAINING state|Spot Task was interrupted|Scaling activity initiated|^Host EC2|instance deregistration/i;
+const FOUND_NO_ROOM =
+  /^(TaskFailedToStart: *)?(RESOURCE:|(AGENT|ATTRIBUTE|LOCATION|NO ACTIVE INSTANCES|EMPTY CAPACITY PROVIDER)\b)|placement constraint/;
+
+/** Why the task is no failure of a service of ours. */
+function excuseOf({ lastStatus, group, launchType, capacityProviderName, stopCode, stoppedReason }: Task) {
+  const reason = stoppedReason ?? '';
+  if (lastStatus !== 'STOPPED') return 'the task has not stopped';
+  if (!group?.startsWith(SERVICE_GROUP)) return 'the task belongs to no service';
+  if ((launchType ?? 'EC2') !== 'EC2' || /^FARGATE(_SPOT)?$/.test(capacityProviderName ?? '')) {
+    return 'the task is not on EC2';
+  }
+  if (FOUND_NO_ROOM.test(reason)) return 'the task found no room';
+  const failed = stopCode
+    ? stopCode === 'TaskFailedToStart' || stopCode === 'EssentialContainerExited'
+    : /^(Essential container in task exited|Task failed to start)/.test(reason);
+  return failed && !STOPPED_FROM_OUTSIDE.test(reason) ? undefined : 'the task was stopped from outside';
+}
+
+export function readTaskEvent(raw: unknown, what: string): ClusterEvent {
+  const task = read(taskEvent, raw, what).detail;
+  const why = excuseOf(task);
+  if (why) return { kind: 'ignored', why };
+  const started = task.stopCode === 'EssentialContainerExited' || (!task.stopCode && Boolean(task.startedAt));
+  return {
+    kind: 'taskFailed',
+    cluster: task.clusterArn,
+    failure: {
+      id: task.taskArn,
+      service: (task.group ?? '').slice(SERVICE_GROUP.length),
+      kind: started ? 'exited' : 'failedToStart',
+      // The task's own times, since ECS may report one stop in several events.
+      at: task.stoppedAt ?? task.stoppingAt ?? read(updated, raw, what).detail.updatedAt,
+    },
+  };
+}

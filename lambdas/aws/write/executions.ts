@@ -1,0 +1,28 @@
+import { StartExecutionCommand } from '@aws-sdk/client-sfn';
+import type { Executions } from '../../core/ports';
+import type { DrainState, PendingState } from '../../core/records';
+import { sfnClient } from '../clients';
+import { isExecutionTaken } from '../errors';
+import type { Runtime } from '../runtime';
+import { tolerate } from './tolerate';
+
+/** By ARN. */
+interface Machines {
+  readonly pendingMachine?: string;
+  readonly drainMachine: string;
+}
+
+export function createExecutions(runtime: Runtime, { pendingMachine, drainMachine }: Machines): Executions {
+  const stepFunctions = sfnClient(runtime);
+
+  async function start(stateMachineArn: string | undefined, state: PendingState | DrainState): Promise<void> {
+    if (!stateMachineArn) throw new Error(`This function has no state machine to start ${state.execution} on`);
+    const command = new StartExecutionCommand({ stateMachineArn, name: state.execution, input: JSON.stringify(state) });
+    await tolerate(stepFunctions.send(command), isExecutionTaken);
+  }
+
+  return {
+    startPending: (state) => start(pendingMachine, state),
+    startDrain: (state) => start(drainMachine, state),
+  };
+}
