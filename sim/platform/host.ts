@@ -1,12 +1,13 @@
 import type { Runtime } from '../../lambdas/aws/runtime';
 import type { Cloud } from '../cloud';
-import type { Services } from './cloudformation/resources';
+import type { Services } from './cloudformation/provider';
 import { Stack } from './cloudformation/stack';
 import { DynamoDb } from './dynamodb/service';
 import { EventBridge } from './events/bridge';
 import type { Faults } from './faults';
 import { Iam } from './iam';
 import { type CallRecord, Journal } from './journal';
+import { Runtimes } from './lambda/runtime';
 import { type Code, Lambda } from './lambda/service';
 import { Queues } from './queues';
 import { Sdk } from './sdk';
@@ -17,6 +18,9 @@ export interface HostOptions {
   /** Keeps every call in `journal.calls`, which costs memory. */
   readonly recordCalls?: boolean;
 }
+
+/** Long enough for custom resources to time out, in an update and again in its cleanup. */
+const STACK_OPERATION_MS = 3 * 3_600_000;
 
 /** The serverless side of an account: it runs one stack, given its template and its functions' code. */
 export class Host {
@@ -35,10 +39,12 @@ export class Host {
     const iam = new Iam(cloud.clock, journal);
     const queues = new Queues(cloud, journal);
     this.sdk = new Sdk(cloud, { iam, journal, faults });
-    const lambda = new Lambda(cloud, code, { sdk: this.sdk, iam, queues, journal });
+    const runtimes = new Runtimes(cloud, this.sdk, journal);
+    const lambda = new Lambda(cloud, code, { runtimes, iam, queues, journal });
     const events = new EventBridge(cloud, { lambda, iam, queues, faults });
     const states = new StepFunctions(cloud, { lambda, iam, journal });
-    this.services = { iam, queues, lambda, events, states, dynamoDb: new DynamoDb(cloud, journal.usage) };
+    const dynamoDb = new DynamoDb(cloud, journal.usage);
+    this.services = { clock: cloud.clock, iam, queues, runtimes, lambda, events, states, dynamoDb };
     this.stack = new Stack(cloud, this.services);
     if (options.recordCalls) this.onCall((call) => journal.calls.push(call));
   }
@@ -53,12 +59,12 @@ export class Host {
   }
 
   deployTemplate(template: Template): Promise<void> {
-    return this.cloud.clock.finish(this.stack.deploy(template));
+    return this.cloud.clock.finish(this.stack.deploy(template), STACK_OPERATION_MS);
   }
 
   /** Deletes the stack, and lets virtual time pass until that is done. */
   destroy(): Promise<void> {
-    return this.cloud.clock.finish(this.stack.destroy());
+    return this.cloud.clock.finish(this.stack.destroy(), STACK_OPERATION_MS);
   }
 
   /**
