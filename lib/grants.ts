@@ -1,7 +1,9 @@
 // Who may do what. `permissions.ts` turns each scope into resources and conditions.
 import type { Settings } from '../lambdas/core/settings';
 
-export type FunctionName = 'decide' | 'recheck' | 'lifecycle' | 'poll' | 'leave';
+export const FUNCTION_NAMES = ['decide', 'recheck', 'lifecycle', 'poll', 'leave'] as const;
+
+export type FunctionName = (typeof FUNCTION_NAMES)[number];
 
 export type Scope =
   | 'table'
@@ -30,7 +32,7 @@ export interface Grant {
 
 const DECIDERS: readonly FunctionName[] = ['decide', 'recheck', 'poll'];
 const SCALERS: readonly FunctionName[] = [...DECIDERS, 'lifecycle'];
-const ALL: readonly FunctionName[] = [...SCALERS, 'leave'];
+const ALL = FUNCTION_NAMES;
 
 const spot = (settings: Settings) => settings.spotManagement;
 const direct = (settings: Settings) => settings.directLaunch;
