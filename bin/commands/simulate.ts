@@ -1,0 +1,103 @@
+import { Option } from 'commander';
+import { InputError } from '../../lambdas/core/errors';
+import { POLICIES, POLICY_NAMES, type Policy } from '../../sim/policies';
+import type { SimulationResult } from '../../sim/result';
+import { MAX_MINUTES } from '../../sim/scenario/limits';
+import type { Scenario } from '../../sim/scenario/schema';
+import type { Io } from '../io';
+import { type Context, contextOption, type Define, examples, jsonOption, wholeNumber } from '../options';
+import { outputFile } from '../output/file';
+import { settlingLines, simulationLines } from '../output/simulation';
+
+const MOST_FAULTS_SHOWN = 10;
+
+interface Options {
+  readonly snapshot?: string;
+  readonly policy: Policy;
+  readonly targetCapacity?: number;
+  readonly minutes?: number;
+  readonly context?: Context;
+  readonly report?: string;
+  readonly json?: boolean;
+}
+
+export const simulate: Define = (program, io) =>
+  program
+    .command('simulate')
+    .description('run the autoscaler on a simulated cluster, with no network and no credentials')
+    .argument('[scenario]', 'a YAML or JSON file; without one, a built-in day')
+    .option('--snapshot <file>', 'start from a saved cluster, and show where it would settle')
+    .addOption(new Option('--policy <name>', 'what scales the cluster').choices(POLICIES).default('headroom'))
+    .option('--target-capacity <percent>', 'the target of managed scaling (default: 100)', wholeNumber(1, 100))
+    .option('--minutes <count>', 'how long to run', wholeNumber(1, MAX_MINUTES))
+    .addOption(contextOption())
+    .option('--report <file.html>', 'run all three policies, and write a page that compares them')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      examples('simulate', 'simulate day.yaml -c headroomTasks=0 --report day.html', 'simulate --snapshot prod.json'),
+    )
+    .action((file: string | undefined, options: Options) => run(io, file, options));
+
+async function run(io: Io, file: string | undefined, options: Options): Promise<void> {
+  const { policy, report, targetCapacity, context: settings } = options;
+  if (targetCapacity && policy !== 'managed-scaling' && !report) {
+    throw new InputError('--target-capacity needs --policy managed-scaling or --report');
+  }
+  const write = report ? outputFile(report, [file, options.snapshot]) : undefined;
+  const { scenario: given, notes } = await load(file, options);
+  const scenario = { ...given, durationMinutes: options.minutes ?? given.durationMinutes };
+  notes.push(...shortTraces(scenario));
+  // Loading the simulator takes seconds, which a bad setting should not cost.
+  (await import('../../sim/scenario/settings')).settingsFor(scenario, settings);
+
+  io.progress('Deploying to a simulated account…');
+  const simulator = await import('../../sim/simulate');
+  const under = (policy: Policy) => {
+    const onProgress = (share: number) =>
+      io.progress(`Simulating ${POLICY_NAMES[policy]}: ${Math.round(share * 100)}%`);
+    return simulator.simulate(scenario, { policy, settings, targetCapacity, onProgress });
+  };
+  const results: [SimulationResult, ...SimulationResult[]] = [await under(policy)];
+  if (write) {
+    for (const other of POLICIES) if (other !== policy) results.push(await under(other));
+    write((await import('../../sim/report/page')).renderReport(results, notes));
+  }
+
+  const [result] = results;
+  if (options.json) io.printJson({ ...result, notes });
+  else
+    io.print([
+      ...simulationLines(results),
+      ...(options.snapshot ? settlingLines(result) : []),
+      ...(notes.length > 0 ? ['', ...notes] : []),
+    ]);
+  if (write) io.warn(`Wrote ${report}.`);
+
+  const faults = results.flatMap((each) => each.faults).slice(0, MOST_FAULTS_SHOWN);
+  if (faults.length > 0) {
+    throw new Error(
+      ['the autoscaler FAILED in this simulation, so do not trust its figures:', ...faults].join('\n  - '),
+    );
+  }
+}
+
+async function load(file: string | undefined, options: Options): Promise<{ scenario: Scenario; notes: string[] }> {
+  if (file !== undefined && options.snapshot) throw new InputError('give a scenario or --snapshot, not both');
+  if (file !== undefined) return { scenario: (await import('../input/scenario')).readScenarioFile(file), notes: [] };
+  if (options.snapshot !== undefined) {
+    const { cluster } = (await import('../input/snapshot')).readSnapshotFile(options.snapshot, options.context ?? {});
+    return (await import('../../sim/scenario/from-cluster')).scenarioFromCluster(cluster);
+  }
+  const { builtInDay, BUILT_IN_DAY_SUMMARY } = await import('../../sim/scenario/built-in');
+  return { scenario: builtInDay(), notes: [`This is the built-in day: ${BUILT_IN_DAY_SUMMARY}.`] };
+}
+
+function shortTraces({ services, durationMinutes }: Scenario): string[] {
+  return services.flatMap(({ name, trace }) => {
+    const end = trace?.points?.reduce((last, [minute]) => Math.max(last, minute), 0) ?? Infinity;
+    return end < durationMinutes - 1
+      ? `The trace of ${name} ends at minute ${Math.floor(end)}, and its last value holds.`
+      : [];
+  });
+}

@@ -1,0 +1,38 @@
+import {
+  type Context,
+  contextOption,
+  type Define,
+  examples,
+  jsonOption,
+  type StackOptions,
+  withAwsOptions,
+} from '../options';
+import { outputFile } from '../output/file';
+
+interface Options extends StackOptions {
+  readonly cluster: string;
+  readonly output?: string;
+  readonly context?: Context;
+}
+
+export const snapshot: Define = (program, io) =>
+  withAwsOptions(
+    program
+      .command('snapshot')
+      .description('save a cluster as JSON, without environment variables, secrets, commands or user data')
+      .requiredOption('--cluster <name>', 'the cluster')
+      .option('-o, --output <file>', 'write it here, not to stdout')
+      .addOption(contextOption())
+      .addOption(jsonOption().hideHelp()),
+  )
+    .addHelpText('after', examples('snapshot --cluster prod > prod.json'))
+    .action(async (options: Options) => {
+      const write = options.output ? outputFile(options.output) : undefined;
+      const [{ readTarget }, { takeSnapshot }] = await Promise.all([import('../target'), import('../snapshot/take')]);
+      const taken = await readTarget(io, options, ({ runtime, name, settings }) =>
+        takeSnapshot(runtime, name, settings),
+      );
+      if (!write) return io.printJson(taken);
+      write(`${JSON.stringify(taken, undefined, 2)}\n`);
+      io.warn(`Wrote ${options.output}.`);
+    });

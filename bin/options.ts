@@ -1,0 +1,38 @@
+// What the commands' definitions share. This loads with every command, so it imports nothing heavy.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { AwsOptions, Io } from './io';
+
+/** Adds one command to the program. Its action imports what it needs, so that the others start fast. */
+export type Define = (program: Command, io: Io) => void;
+
+export type Context = Readonly<Record<string, string>>;
+
+export interface StackOptions extends AwsOptions {
+  readonly stack?: string;
+}
+
+export const contextOption = () =>
+  new Option('-c, --context <key=value>', 'a setting, as for cdk deploy; may be repeated').argParser(
+    (pair, earlier: Context | undefined): Context => {
+      const split = pair.indexOf('=');
+      if (split < 1) throw new InvalidArgumentError('Write it as key=value, like headroomTasks=2.');
+      return { ...earlier, [pair.slice(0, split).trim()]: pair.slice(split + 1) };
+    },
+  );
+
+export const jsonOption = () => new Option('--json', 'print JSON');
+
+export const wholeNumber = (min: number, max: number) => (text: string) => {
+  const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
+  if (value >= min && value <= max) return value;
+  throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+};
+
+export const withAwsOptions = (command: Command): Command =>
+  command
+    .option('--stack <name>', 'the ecs-headroom stack, where there are several')
+    .option('--region <region>', 'the AWS Region')
+    .option('--profile <profile>', 'the AWS profile');
+
+export const examples = (...lines: string[]): string =>
+  ['', lines.length === 1 ? 'Example:' : 'Examples:', ...lines.map((line) => `  ecs-headroom ${line}`)].join('\n');

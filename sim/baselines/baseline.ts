@@ -1,0 +1,52 @@
+// What the baselines have in common. They use nothing of the product's decisions, so no mistake can favour both.
+import type { HistoryEntry } from '../../lambdas/core/records';
+import type { Cloud } from '../cloud';
+import {
+  type ClusterHandle,
+  type GroupSpec,
+  type GroupView,
+  type InstanceView,
+  instanceType,
+  type TaskSpec,
+} from '../world';
+
+export const MINUTE_MS = 60_000;
+
+export interface Stage {
+  readonly cloud: Cloud;
+  readonly cluster: ClusterHandle;
+  record(action: Omit<HistoryEntry, 'at'>): void;
+}
+
+export function everyMinute(cloud: Cloud, label: string, action: () => void): void {
+  const tick = () => {
+    cloud.clock.after(MINUTE_MS, tick);
+    action();
+  };
+  cloud.clock.after(cloud.random(label)() * MINUTE_MS, tick);
+}
+
+export const liveMembers = (group: GroupView): InstanceView[] =>
+  [...group.members].filter(({ lifecycleState }) => lifecycleState === 'Pending' || lifecycleState === 'InService');
+
+/** Whether every type of the group is big enough for the task, and of its kind. */
+export const canRun = (group: GroupSpec, task: TaskSpec): boolean =>
+  (task.os ?? 'linux') === (group.os ?? 'linux') &&
+  group.instanceTypes
+    .map(instanceType)
+    .every(
+      (type) =>
+        task.cpu <= (group.registers?.cpu ?? type.registers.cpu) &&
+        task.memory <= (group.registers?.memory ?? type.registers.memory) &&
+        (task.gpus ?? 0) <= type.gpus &&
+        (task.architecture ?? type.architecture) === type.architecture,
+    );
+
+/** Sets the desired capacity, within the group's limits. */
+export function resize({ cluster, record }: Stage, group: GroupView, wanted: number, reason: string): void {
+  const desired = Math.min(group.max, Math.max(group.min, wanted));
+  const change = desired - group.desired;
+  if (change === 0) return;
+  cluster.resizeGroup(group.name, { desired });
+  record({ action: change > 0 ? 'launch' : 'terminate', subject: group.name, count: Math.abs(change), reason });
+}

@@ -1,0 +1,86 @@
+import { readFileSync } from 'node:fs';
+import { POLICY_NAMES } from '../policies';
+import type { SimulationResult } from '../result';
+import { chartsOf } from './charts';
+import { embeddedJson, Html, html } from './html';
+import { SCRIPT } from './script';
+import { COLOURS, STYLE } from './style';
+import { actionName, dollars, elapsed, figure, TOTALS } from './totals';
+
+type Results = readonly [SimulationResult, ...SimulationResult[]];
+
+const uPlotFile = (name: string): Html => new Html(readFileSync(require.resolve(`uplot/dist/${name}`), 'utf8'));
+
+/** One page that needs no other file and no network. The first result is the one that it is about. */
+export function renderReport(results: Results, notes: readonly string[] = []): string {
+  const [{ cluster, minutes }] = results;
+  const faults = results.flatMap((result) => result.faults);
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
+<title>${cluster}: simulated scaling</title>
+<style>${uPlotFile('uPlot.min.css')}${new Html(STYLE)}</style>
+</head>
+<body>
+<main>
+<h1>${cluster} <span class="badge">Simulated</span></h1>
+<p>The same ${elapsed(minutes)} hours under each autoscaler. These figures come from a simulator and its models of the
+baselines, not from AWS. ${notes.join(' ')}</p>
+${
+  faults.length > 0 &&
+  html`<section id="faults"><h2>The autoscaler failed in this simulation, so do not trust its figures</h2>
+<ul>${faults.map((fault) => html`<li>${fault}</li>`)}</ul></section>`
+}
+<div class="row">${results.map(card)}</div>
+${chart('capacity', 'Demand and capacity', 'In instances, from launch to termination. Drag to zoom; double-click to go back.')}
+<div class="row">
+${chart('waiting', 'Waiting tasks', 'Desired tasks that have no instance, at each minute.')}
+${chart('cost', 'Cost so far', 'Of the instances, at list prices.')}
+</div>
+<section id="totals"><h2>Totals</h2><p>The best of a row is in green.</p>${totalsTable(results)}</section>
+<section id="actions"><h2>Actions and their reasons</h2>${results.map((result, index) => actionsTable(result, index === 0))}</section>
+</main>
+<script id="charts" type="application/json">${embeddedJson(chartsOf(results))}</script>
+<script>${uPlotFile('uPlot.iife.min.js')}</script>
+<script>${new Html(SCRIPT)}</script>
+</body>
+</html>
+`.markup;
+}
+
+const card = ({ policy, costUsd, waitTaskSeconds, tasksMoved }: SimulationResult): Html =>
+  html`<div class="card" style="--colour: ${COLOURS[policy]}"><h2>${POLICY_NAMES[policy]}</h2><dl>
+<div><dt>cost</dt><dd>${dollars(costUsd)}</dd></div>
+<div><dt>task-minutes waited</dt><dd>${figure(waitTaskSeconds / 60)}</dd></div>
+<div><dt>tasks moved</dt><dd>${figure(tasksMoved)}</dd></div>
+</dl></div>`;
+
+const chart = (id: string, title: string, caption: string): Html =>
+  html`<section><h2>${title}</h2><p>${caption}</p><div id="${id}"></div></section>`;
+
+function totalsTable(results: Results): Html {
+  const rows = TOTALS.map(({ label, of, show, ranked }) => {
+    const values = results.map(of);
+    const least = show(Math.min(...values));
+    const best = ranked && least !== show(Math.max(...values)) ? least : undefined;
+    const cells = values
+      .map((value) => show(value))
+      .map((text) => html`<td class="${text === best && 'best'}">${text}</td>`);
+    return html`<tr><th scope="row">${label}</th>${cells}</tr>`;
+  });
+  const names = results.map(({ policy }) => html`<th scope="col">${POLICY_NAMES[policy]}</th>`);
+  return html`<div class="scroll"><table><thead><tr><th></th>${names}</tr></thead><tbody>${rows}</tbody></table></div>`;
+}
+
+function actionsTable({ policy, actions }: SimulationResult, isOpen: boolean): Html {
+  const rows = actions.map((action) => {
+    const cells = [elapsed(action.minute), actionName(action), action.subject, action.reason];
+    return html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>\n`;
+  });
+  return html`<details ${isOpen && 'open'}><summary>${POLICY_NAMES[policy]} (${figure(actions.length)})</summary>
+<div class="scroll"><table><thead><tr><th>Time</th><th>Action</th><th>On</th><th>Reason</th></tr></thead>
+<tbody>${rows}</tbody></table></div></details>`;
+}

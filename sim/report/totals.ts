@@ -1,0 +1,45 @@
+// How a result is put into words, in the terminal and in the report alike.
+import type { Action, SimulationResult, TimedSample } from '../result';
+
+export const figure = (value: number, decimals = 0): string =>
+  value.toLocaleString('en-US', { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+
+export const dollars = (usd: number): string => `$${figure(usd, 2)}`;
+
+/** Hours and minutes since the start. */
+export const elapsed = (minute: number): string =>
+  [Math.floor(minute / 60), Math.floor(minute % 60)].map((part) => String(part).padStart(2, '0')).join(':');
+
+export const demandOf = ({ demandCpu, demandMemory }: TimedSample): number => Math.max(demandCpu, demandMemory);
+
+interface Total {
+  readonly label: string;
+  readonly of: (result: SimulationResult) => number;
+  readonly show: (value: number) => string;
+  /** Less is better, whatever else happens. */
+  readonly ranked?: boolean;
+}
+
+export const TOTALS: readonly Total[] = [
+  { label: 'Cost of instances', of: (result) => result.costUsd, show: dollars, ranked: true },
+  { label: 'Instance-hours', of: (result) => result.instanceHours, show: (hours) => figure(hours, 1), ranked: true },
+  { label: 'Lower bound', of: (result) => result.lowerBoundInstanceHours, show: (hours) => figure(hours, 1) },
+  { label: 'Waiting, in task-minutes', of: (result) => result.waitTaskSeconds / 60, show: figure, ranked: true },
+  { label: 'Slowest reaction', of: (result) => result.maxReactionSeconds, show: (s) => `${figure(s)} s`, ranked: true },
+  { label: 'Instances launched', of: (result) => result.launches, show: figure },
+  { label: 'Tasks moved', of: (result) => result.tasksMoved, show: figure, ranked: true },
+  { label: 'Tasks killed', of: (result) => result.tasksKilled, show: figure, ranked: true },
+  { label: 'Instances at the end', of: (result) => result.finalInstances, show: figure },
+  { label: 'Of those, Spot', of: (result) => result.finalSpotInstances, show: figure },
+  { label: 'Tasks waiting at the end', of: (result) => result.finalWaitingTasks, show: figure, ranked: true },
+];
+
+const VERBS: Partial<Record<Action['action'], string>> = {
+  launchFailed: 'launch failed',
+  takeBack: 'take back',
+  releaseHook: 'release hook',
+  purchaseOption: 'purchase option',
+};
+
+export const actionName = ({ action, count, dryRun }: Action): string =>
+  [dryRun && 'dry run:', VERBS[action] ?? action, count].filter(Boolean).join(' ');

@@ -1,0 +1,51 @@
+import type { HistoryEntry } from '../lambdas/core/records';
+import type { Journal } from './platform/journal';
+import type { Policy } from './policies';
+import type { Figures, Sample } from './world';
+
+export interface TimedSample extends Sample {
+  readonly minute: number;
+}
+
+export interface Action extends Omit<HistoryEntry, 'at'> {
+  readonly minute: number;
+}
+
+export interface SimulationResult extends Figures {
+  readonly policy: Policy;
+  readonly cluster: string;
+  readonly minutes: number;
+  readonly quarantined: readonly string[];
+  /** What went wrong in the autoscaler itself. With any, the figures say little. */
+  readonly faults: readonly string[];
+  /** Oldest first. */
+  readonly actions: readonly Action[];
+  /** One a minute, from minute 0. */
+  readonly samples: readonly TimedSample[];
+}
+
+/** Each kind of fault once, with when it first happened and how often. */
+export function faultsIn(journal: Journal, minuteOf: (at: number) => number): string[] {
+  const failedExecutions = journal.executions.filter(({ status }) => status === 'FAILED' || status === 'TIMED_OUT');
+  const faults: [at: number, what: string][] = [
+    ...journal.denied.map(({ at, caller, action }): [number, string] => [at, `${caller} was denied ${action}`]),
+    ...journal.failedInvocations.map((call): [number, string] => [
+      call.startedAt,
+      `${call.function} ${call.outcome === 'timeout' ? 'timed out' : `failed: ${call.error?.message}`}`,
+    ]),
+    ...failedExecutions.map(({ startedAt, endedAt, status, error }): [number, string] => [
+      endedAt ?? startedAt,
+      `an execution ended as ${status}${error ? `: ${error.name}` : ''}`,
+    ]),
+    ...journal.deadLetters.map(({ at, reason }): [number, string] => [at, `an event became a dead letter: ${reason}`]),
+  ];
+  const kinds = new Map<string, { firstAt: number; times: number }>();
+  for (const [at, what] of faults.sort(([a], [b]) => a - b)) {
+    const { firstAt = at, times = 0 } = kinds.get(what) ?? {};
+    kinds.set(what, { firstAt, times: times + 1 });
+  }
+  return [...kinds].map(
+    ([what, { firstAt, times }]) =>
+      `${what} (${times === 1 ? 'once, at' : `${times} times, from`} minute ${Math.floor(minuteOf(firstAt))})`,
+  );
+}

@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { type GroupSpec, instanceType } from '../world';
+import { amount, count, cpu, fields, flag, list, memory, name, os, port, seconds, tags, zone } from './fields';
+import { MAX_INSTANCES } from './limits';
+
+export function isKnownType(type: string): boolean {
+  try {
+    return instanceType(type) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+export const typeName = z
+  .string()
+  .refine(isKnownType, 'must be an instance type that the simulator knows, like m5.xlarge');
+
+const registration = fields({ cpu, memory, attributes: tags, reservedPorts: list(port) }).partial();
+
+const instance = fields({
+  ...registration.shape,
+  id: name,
+  zone,
+  type: typeName,
+  purchase: z.enum(['spot', 'on-demand']),
+  draining: flag,
+  agentConnected: flag,
+  protectedFromScaleIn: flag,
+})
+  .partial()
+  .required({ zone: true });
+
+const provider = fields({
+  name,
+  managedScaling: flag.optional(),
+  targetCapacity: count(100, 1).optional(),
+  managedProtection: flag.optional(),
+  managedDraining: flag.optional(),
+});
+
+export const group = fields({
+  name: name.default('main'),
+  instanceTypes: list(typeName, 1).default(['m5.xlarge']),
+  ...fields({
+    zones: z.union([count(6, 1), z.array(zone).min(1)], 'must be a count from 1 to 6, or a list like [us-east-1a]'),
+    min: count(MAX_INSTANCES),
+    max: count(MAX_INSTANCES),
+    desired: count(MAX_INSTANCES),
+    bootSeconds: seconds,
+    tags,
+    clusterTagKey: z.union([z.string(), z.literal(false)], 'must be a tag key, or false'),
+    instances: list(instance),
+    registers: registration,
+    os,
+    trunking: flag,
+    provider,
+    protectNewInstances: flag,
+    suspendedProcesses: list(z.string()),
+    onDemandBase: count(MAX_INSTANCES),
+    onDemandPercent: count(100),
+    weights: z.record(z.string(), amount(999, 1)),
+    launchConfiguration: flag,
+    templateAsksForSpot: flag,
+    warmPool: flag,
+    agentDrainsSpot: flag,
+  } satisfies Record<Exclude<keyof GroupSpec, 'name' | 'instanceTypes'>, unknown>).partial().shape,
+});

@@ -1,0 +1,112 @@
+import { createStore } from '../lambdas/aws/table/store';
+import { ENVIRONMENT } from '../lambdas/core/names';
+import type { HistoryEntry } from '../lambdas/core/records';
+import type { Settings } from '../lambdas/core/settings';
+import type { Store } from '../lambdas/core/store';
+import { MINUTE_MS, type Stage } from './baselines/baseline';
+import { startEcsDeploy } from './baselines/ecs-deploy';
+import { startManagedScaling, withManagedScaling } from './baselines/managed-scaling';
+import { Cloud, START_TIME } from './cloud';
+import { Platform } from './platform';
+import type { HostOptions } from './platform/host';
+import type { Template } from './platform/template';
+import type { Policy } from './policies';
+import { faultsIn, type SimulationResult, type TimedSample } from './result';
+import { parseScenario } from './scenario/parse';
+import type { Scenario, ScenarioInput } from './scenario/schema';
+import { settingsFor } from './scenario/settings';
+import { stageScenario } from './scenario/stage';
+import { type ClusterHandle, World } from './world';
+
+const PROGRESS_STEPS = 100;
+
+export interface SimulationOptions extends HostOptions {
+  /** @default 'headroom' */
+  readonly policy?: Policy;
+  /** These override the scenario's. */
+  readonly settings?: Readonly<Record<string, unknown>>;
+  /** Of the `managed-scaling` policy. @default 100 */
+  readonly targetCapacity?: number;
+  readonly editTemplate?: (template: Template) => void;
+}
+
+export interface Simulation {
+  readonly scenario: Scenario;
+  readonly settings: Settings;
+  readonly cloud: Cloud;
+  readonly world: World;
+  readonly cluster: ClusterHandle;
+  /** Under a baseline nothing is deployed on it, and so `store` has no table. */
+  readonly platform: Platform;
+  /** Its calls take virtual time, so wait for them with `cloud.clock.finish`. */
+  readonly store: Store;
+  /** Without `minutes`, to the end of the scenario. */
+  run(minutes?: number): Promise<void>;
+  result(): Promise<SimulationResult>;
+}
+
+const minuteOf = (at: number): number => (at - START_TIME) / MINUTE_MS;
+
+/** The scenario's cluster at minute 0, with the policy in charge of it. */
+export async function startSimulation(input: ScenarioInput, options: SimulationOptions = {}): Promise<Simulation> {
+  const { policy = 'headroom' } = options;
+  const given = parseScenario(input);
+  const scenario = policy === 'managed-scaling' ? withManagedScaling(given, options.targetCapacity) : given;
+  const settings = settingsFor(scenario, options.settings);
+  const cloud = new Cloud(scenario.seed);
+  const { clock } = cloud;
+  const world = new World(cloud, scenario.behaviours);
+  const platform = new Platform(cloud, options);
+  const cluster = stageScenario(scenario, cloud, world, settings.clusterTagKey);
+  const samples = sampleEveryMinute(cloud, cluster);
+
+  const baselineHistory: HistoryEntry[] = [];
+  const stage: Stage = { cloud, cluster, record: (action) => baselineHistory.push({ ...action, at: clock.now() }) };
+  startManagedScaling(stage);
+  if (policy === 'ecs-deploy') startEcsDeploy(stage, settings);
+  if (policy === 'headroom') await platform.deploy(settings, options);
+  const runtime = platform.runtimeFor();
+  const store = createStore(runtime, runtime.environment[ENVIRONMENT.table] ?? '');
+  const endsAt = START_TIME + scenario.durationMinutes * MINUTE_MS;
+
+  async function result(): Promise<SimulationResult> {
+    // Reading the history lets time pass, so everything else is taken first.
+    const measured = { policy, cluster: cluster.name, minutes: minuteOf(clock.now()), ...cluster.meter.figures() };
+    const faults = faultsIn(platform.journal, minuteOf);
+    const samplesSoFar = [...samples];
+    const stored = policy === 'headroom' ? await clock.finish(store.history(cluster.name, 0, Infinity)) : [];
+    const actions = [...stored.reverse(), ...baselineHistory]
+      .sort((a, b) => a.at - b.at)
+      .map(({ at, ...action }) => ({ minute: minuteOf(at), ...action }));
+    const quarantined = new Set(actions.filter(({ action }) => action === 'quarantine').map(({ subject }) => subject));
+    return { ...measured, quarantined: [...quarantined], faults, actions, samples: samplesSoFar };
+  }
+
+  const run = (minutes?: number) =>
+    clock.advance(minutes === undefined ? Math.max(0, endsAt - clock.now()) : Math.round(minutes * MINUTE_MS));
+  return { scenario, settings, cloud, world, cluster, platform, store, run, result };
+}
+
+/** Runs a scenario to its end. */
+export async function simulate(
+  input: ScenarioInput,
+  options: SimulationOptions & { onProgress?: (share: number) => void } = {},
+): Promise<SimulationResult> {
+  const { scenario, cloud, run, result } = await startSimulation(input, options);
+  for (let step = 0; step < PROGRESS_STEPS; step++) {
+    options.onProgress?.(step / PROGRESS_STEPS);
+    const until = (scenario.durationMinutes * (step + 1)) / PROGRESS_STEPS;
+    await run(Math.max(0, until - minuteOf(cloud.clock.now())));
+  }
+  return result();
+}
+
+function sampleEveryMinute({ clock }: Cloud, cluster: ClusterHandle): TimedSample[] {
+  const samples: TimedSample[] = [];
+  const take = () => {
+    samples.push({ minute: samples.length, ...cluster.meter.sample() });
+    clock.after(MINUTE_MS, take);
+  };
+  take();
+  return samples;
+}
