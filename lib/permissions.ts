@@ -23,6 +23,8 @@ const LAUNCH_INPUTS = [
   'volume',
 ];
 
+const TAGGED_AT_LAUNCH = ['fleet', 'instance', 'network-interface', 'spot-instances-request', 'volume'];
+
 function reaches(installation: Installation, tableArn: string, clusters: readonly string[]): Record<Scope, Reach> {
   const { stack, settings } = installation;
   const arn = (service: string, resource: string, where: { account?: string; region?: string } = {}) =>
@@ -50,7 +52,7 @@ function reaches(installation: Installation, tableArn: string, clusters: readonl
     },
     ourInstances: { resources: instances, conditions: equal(`ec2:ResourceTag/${TAGS.launchedBy}`, installation.name) },
     whileLaunching: {
-      resources: [arn('ec2', '*/*')],
+      resources: TAGGED_AT_LAUNCH.map((type) => arn('ec2', `${type}/*`)),
       conditions: equal('ec2:CreateAction', ['RunInstances', 'CreateFleet']),
     },
     instanceRoles: {

@@ -1,7 +1,10 @@
 const bare = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
 
-/** People leave a name's unit off, or guess another. */
-const stem = (name: string): string => bare(name).replace(/(minutes|seconds|percent|days|arn|key)$/, '');
+/** People leave a name's unit off, guess another, or write the singular. */
+const stem = (name: string): string =>
+  bare(name)
+    .replace(/(minutes|seconds|percent|days|arn|key)$/, '')
+    .replace(/ies$/, 'y');
 
 function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, column) => column);
@@ -17,7 +20,7 @@ function editDistance(from: string, to: string): number {
 }
 
 const MOST_TYPOS = 2;
-/** "strategy" is three edits from "strategies", but a shorter name that far off is another word. */
+/** Three edits from a short name is another word: "customer" does not mean "clusters". */
 const MOST_TYPOS_IN_LONG_NAME = 3;
 const LONG_NAME = 10;
 

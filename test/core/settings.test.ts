@@ -1,0 +1,133 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { InputError } from '../../lambdas/core/errors';
+import { TAGS } from '../../lambdas/core/names';
+import { DEFAULT_SETTINGS, parseContext, parseSettings } from '../../lambdas/core/settings';
+import { SCHEMA } from '../../lambdas/core/settings/schema';
+
+const prod = (raw) => parseSettings({ clusters: 'prod', ...raw });
+
+describe('settings', () => {
+  it('need only the clusters', () => {
+    expect(prod({})).toEqual({ clusters: ['prod'], ...DEFAULT_SETTINGS });
+    expect(() => parseSettings({})).toThrow('clusters is missing');
+  });
+
+  it('are read from what a command line gives, and from their own JSON', () => {
+    const settings = parseSettings({
+      clusters: 'a, arn:aws-cn:ecs:cn-north-1:123456789012:cluster/b,a,',
+      strategies: 'polling, CONSOLIDATION',
+      stormAction: 'Stop',
+      headroomTasks: '0',
+      headroomCpu: ' 512 ',
+      monitoring: 'False',
+      spotPriceThreshold: '.5',
+      coreServices: '',
+    });
+
+    expect(settings).toMatchObject({
+      clusters: ['a', 'b'],
+      strategies: ['Polling', 'Consolidation'],
+      stormAction: 'stop',
+      headroomTasks: 0,
+      headroomCpu: 512,
+      monitoring: false,
+      spotPriceThreshold: 0.5,
+      coreServices: [],
+    });
+    expect(parseSettings(JSON.parse(JSON.stringify(settings)))).toEqual(settings);
+  });
+
+  it("go by ecs-deploy's names too", () => {
+    const theirs = {
+      AUTOSCALING_UP_COOLDOWN: '7',
+      AUTOSCALING_DOWN_PERIOD: '9',
+      AUTOSCALING_DOWN_STRATEGY: 'gracefully',
+    };
+
+    expect(prod(theirs)).toEqual(prod({ upCooldownMinutes: 7, downPeriods: 9 }));
+    expect(prod({ upPeriods: 3, AUTOSCALING_UP_PERIOD: '3' }).upPeriods).toBe(3);
+    expect(() => prod({ upPeriods: 3, AUTOSCALING_UP_PERIOD: '4' })).toThrow(
+      'upPeriods is 3 and AUTOSCALING_UP_PERIOD is "4"',
+    );
+  });
+
+  it('are overridden by a later source, under either name', () => {
+    expect(parseSettings({ clusters: 'prod', upPeriods: 3 }, { AUTOSCALING_UP_PERIOD: '4' }).upPeriods).toBe(4);
+  });
+
+  it.each([
+    ['headroomTasks', ''],
+    ['headroomTasks', '0x10'],
+    ['headroomTasks', -1],
+    ['headroomTasks', 1.5],
+    ['headroomTasks', null],
+    ['headroomTasks', [1]],
+    ['drainTimeoutMinutes', 481],
+    ['spotPriceThreshold', 80],
+    ['dryRun', 'yes'],
+    ['strategies', ''],
+    ['strategies', 'Polling,Guessing'],
+    ['clusters', 'prod*'],
+    ['clusters', true],
+    ['logRetentionDays', 31],
+    ['alarmTopicArn', 'alarms'],
+    ['AUTOSCALING_DOWN_STRATEGY', 'immediately'],
+  ])('refuse %s = %j', (key, value) => {
+    expect(() => prod({ [key]: value })).toThrow(`${key} is ${JSON.stringify(value)}, but must be`);
+  });
+
+  it('report every fault at once', () => {
+    const parse = () => prod({ upPeriods: 'two', stormAction: 'panic', colour: 'red' });
+
+    expect(parse).toThrow(InputError);
+    expect(parse).toThrow(/colour .* not a setting.*"two".* from 1 to 1000.*"panic".* hold, stop or off/s);
+  });
+});
+
+describe('CDK context', () => {
+  it("may hold other people's keys", () => {
+    const foreign = { '@aws-cdk/core:flag': true, 'ami:account=1': 'x', stackName: 'Mine', env: 'prod', customer: 'x' };
+
+    expect(parseContext({ clusters: 'prod', ...foreign })).toEqual(prod({}));
+  });
+
+  it.each([
+    ['dry-run', 'dryRun'],
+    ['cluster', 'clusters'],
+    ['strategy', 'strategies'],
+    ['headromTasks', 'headroomTasks'],
+    ['downCooldown', 'downCooldownMinutes'],
+    ['drainTimeoutSeconds', 'drainTimeoutMinutes'],
+    ['AUTOSCALING_UP_PERIODS', 'AUTOSCALING_UP_PERIOD'],
+  ])('does not let %s pass for one of them', (typed, meant) => {
+    expect(() => parseContext({ clusters: 'prod', [typed]: '1' })).toThrow(`did you mean ${meant}?`);
+  });
+});
+
+describe('docs/settings.md', () => {
+  const rows = readFileSync('docs/settings.md', 'utf8')
+    .split('\n')
+    .filter((line) => line.startsWith('| `'))
+    .map((line) =>
+      line
+        .replaceAll('`', '')
+        .split('|')
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    );
+
+  it('gives every setting with its default and what it may be', () => {
+    const shown = (key, value) => (key === 'clusters' ? 'required' : [value ?? 'unset'].flat().join(', ') || 'none');
+    const expected = Object.entries(SCHEMA).map(([key, row]) => [key, shown(key, row.default), row.kind.allowed]);
+
+    expect(
+      rows.filter((cells) => cells.length === 4 && !cells[0].includes(':')).map((cells) => cells.slice(0, 3)),
+    ).toEqual(expected);
+  });
+
+  it("gives every tag, and ecs-deploy's names", () => {
+    expect(rows.map(([name]) => name).filter((name) => name.includes(':'))).toEqual(Object.values(TAGS));
+    for (const [key, { alias }] of Object.entries(SCHEMA)) if (alias) expect(rows).toContainEqual([alias, key]);
+  });
+});
