@@ -117,8 +117,9 @@ export class Iam {
     return permitted;
   }
 
-  requireTrust(role: string, service: string): void {
-    if (this.permits(service, role, { action: 'sts:AssumeRole', resource: role, context: {} }, service)) return;
+  requireTrust(role: string, service: string, sourceArn: string): void {
+    const context = { 'aws:SourceArn': sourceArn };
+    if (this.permits(service, role, { action: 'sts:AssumeRole', resource: role, context }, service)) return;
     throw new Error(`The role ${role} cannot be assumed by ${service}.`);
   }
 

@@ -37,7 +37,7 @@ export class Lambda {
     if (Buffer.byteLength(JSON.stringify(config.environment)) > MAX_ENVIRONMENT_BYTES) {
       throw new Error(`The environment of ${config.name} exceeds Lambda's limit of 4 KB.`);
     }
-    this.parts.iam.requireTrust(config.role, 'lambda.amazonaws.com');
+    this.parts.iam.requireTrust(config.role, 'lambda.amazonaws.com', arn);
     const environment = { ...config.environment, AWS_REGION: REGION };
     const parts = { ...this.parts, clock: this.cloud.clock };
     this.functions.set(arn, new LambdaFunction({ ...config, environment }, createHandler, parts));

@@ -58,7 +58,7 @@ export class StepFunctions {
   }
 
   put(arn: string, machine: Machine): void {
-    this.parts.iam.requireTrust(machine.role, 'states.amazonaws.com');
+    this.parts.iam.requireTrust(machine.role, 'states.amazonaws.com', arn);
     this.machines.set(arn, machine);
   }
 
