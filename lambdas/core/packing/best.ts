@@ -2,17 +2,22 @@ import { Packing, PENALTY } from './packing';
 import { type BinType, occupy, type Problem } from './problem';
 
 const ROUNDING = 1e-6;
+/** Up to so many kinds the optimum is cheap to find. With more, gains below `NEGLIGIBLE_SHARE` are let go. */
+const MAX_KINDS_EXACT = 2;
+const NEGLIGIBLE_SHARE = 0.01;
 
 /** The best packing so far, and what it would take to beat it. */
 export class Best {
   packing: Packing;
   /** A packing is better only if it scores below this. */
   target = Infinity;
+  readonly exact: boolean;
   /** Two packings' costs differ by a multiple of this. */
   private readonly costStep: number;
 
   constructor(problem: Problem) {
     this.packing = Packing.empty(problem);
+    this.exact = problem.kinds.length <= MAX_KINDS_EXACT;
     this.costStep = problem.types.map(({ cost }) => cost).reduce(commonDivisor, 0);
   }
 
@@ -20,8 +25,9 @@ export class Best {
     const trimmed = withCheapestBins(packing);
     if (trimmed.score >= this.packing.score - ROUNDING) return;
     this.packing = trimmed;
+    const gain = Math.max(this.costStep, this.exact ? 0 : trimmed.cost * NEGLIGIBLE_SHARE);
     // While items are left out, only packing one more is worth a search.
-    const step = trimmed.unpacked > 0 ? PENALTY * 0.9 : this.costStep;
+    const step = trimmed.unpacked > 0 ? PENALTY * 0.9 : gain;
     this.target = trimmed.score - Math.max(step - ROUNDING, ROUNDING);
   }
 }

@@ -3,7 +3,12 @@ import type { Load, Packing } from './packing';
 import { type BinType, copiesThatFit, type Kind, occupy, sum } from './problem';
 
 /** Among many kinds, this many neighbours are all looked at, and then ever fewer. */
-const NEIGHBOURS = 24;
+const NEIGHBOURS = 16;
+
+function stride(distance: number, foundOne: boolean): number {
+  const skipped = Math.floor(distance / NEIGHBOURS);
+  return 1 + (foundOne ? skipped * skipped : skipped >> 1);
+}
 
 /** Completes a copy of the packing. Small items first gets more of them into bins that will not hold them all. */
 export function packGreedily(start: Packing, order: 'largeFirst' | 'smallFirst' = 'largeFirst'): Packing {
@@ -26,8 +31,18 @@ export function packGreedily(start: Packing, order: 'largeFirst' | 'smallFirst' 
   return packing;
 }
 
+/** What a unit of each dimension weighs, and so each kind: more, the more bins that dimension alone would fill. */
+export function weightsOf(packing: Packing): { unitWeights: number[]; weights: number[] } {
+  const { kinds, types } = packing.problem;
+  const largest = (types[0]?.capacity ?? []).map((_, at) => Math.max(...types.map((type) => type.capacity[at] ?? 0)));
+  const demand = largest.map(() => 0);
+  for (const kind of kinds) occupy(demand, kind, -packing.left(kind));
+  const unitWeights = largest.map((capacity, at) => (demand[at] ?? 0) / capacity ** 2);
+  const weightOf = ({ needs }: Kind) => sum(needs, ({ dimension, amount }) => amount * (unitWeights[dimension] ?? 0));
+  return { unitWeights, weights: kinds.map((kind) => weightOf(kind) || 1e-9) };
+}
+
 class Filler {
-  /** What a unit of each dimension weighs: more, the more bins that dimension alone would fill. */
   private readonly unitWeights: number[];
   private readonly weights: number[];
   /** Heaviest first. */
@@ -41,18 +56,11 @@ class Filler {
     private readonly packing: Packing,
     private readonly smallFirst: boolean,
   ) {
-    const { kinds, types } = packing.problem;
-    const largest = (types[0]?.capacity ?? []).map((_, at) => Math.max(...types.map((type) => type.capacity[at] ?? 0)));
-    const demand = largest.map(() => 0);
-    for (const kind of kinds) occupy(demand, kind, -packing.left(kind));
-    this.unitWeights = largest.map((capacity, at) => (demand[at] ?? 0) / capacity ** 2);
-    this.weights = kinds.map(
-      ({ needs }) => sum(needs, (need) => need.amount * this.unitWeight(need.dimension)) || 1e-9,
-    );
+    ({ unitWeights: this.unitWeights, weights: this.weights } = weightsOf(packing));
     this.waiting = packing.waitingKinds.sort((a, b) => this.weight(b) - this.weight(a));
     this.spread = this.waiting.filter((kind) => kind.spread).sort((a, b) => b.count - a.count);
     this.weightLeft = sum(this.waiting, (kind) => this.weight(kind) * packing.left(kind));
-    this.held = kinds.map(() => 0);
+    this.held = this.weights.map(() => 0);
   }
 
   worth({ contents }: Load): number {
@@ -89,7 +97,10 @@ class Filler {
       const urgent = this.packing.left(kind) >= binsToCome * (kind.most[type.index] ?? 0);
       if (urgent) put(kind, this.fits(kind, type, room));
     }
-    for (let kind = this.next(type, room, weightFree); kind; kind = this.next(type, room, weightFree)) {
+    for (;;) {
+      // A sample may miss the few kinds that this type takes, and an empty bin would close the type.
+      const kind = this.next(type, room, weightFree) ?? (chosen.length === 0 ? this.smallest(type, room) : undefined);
+      if (!kind) break;
       put(kind, Math.ceil(this.fits(kind, type, room) / 8));
     }
 
@@ -98,12 +109,16 @@ class Filler {
     return { type, contents };
   }
 
+  private smallest(type: BinType, room: readonly number[]): Kind | undefined {
+    return this.waiting.findLast((kind) => this.fits(kind, type, room) > 0);
+  }
+
   private next(type: BinType, room: readonly number[], weightFree: number): Kind | undefined {
-    if (this.smallFirst) return this.waiting.findLast((kind) => this.fits(kind, type, room) > 0);
+    if (this.smallFirst) return this.smallest(type, room);
     let best: Kind | undefined;
     let bestMatch = -1;
     const first = this.firstWithin(weightFree * 1.000001 + 1e-6);
-    for (let at = first; at < this.waiting.length; at += best ? 1 + Math.floor((at - first) / NEIGHBOURS) ** 2 : 1) {
+    for (let at = first; at < this.waiting.length; at += stride(at - first, best !== undefined)) {
       const kind = this.waiting[at];
       if (!kind) break;
       let match = 0;

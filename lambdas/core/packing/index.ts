@@ -4,18 +4,25 @@ import { packGreedily } from './greedy';
 import { type Batch, Packing } from './packing';
 import { type Bin, type Item, simplify } from './problem';
 import { optimize } from './rounding';
+import { packSnugly } from './snug';
 
 export type { Bin, Item };
 
 /** So many bins of one type, each with these counts of the items. */
 export interface Pattern {
   readonly bin: number;
+  /** Only the items that it holds, by index. */
+  readonly contents: ReadonlyMap<number, number>;
+  /** The same with a place for every item. Built when first read: with thousands of items, prefer `contents`. */
   readonly counts: readonly number[];
   readonly copies: number;
 }
 
 /** With more kinds than this the relaxation would not settle within its steps, and variety itself fills the gaps. */
 const MAX_KINDS_OPTIMIZED = 64;
+const MAX_KINDS_SNUG = 400;
+/** The snug packing seldom beats one that is nearer to the lower bound than this. */
+const LOOSE = 1.05;
 
 /** Packs as many items as it can, and those at the least cost. `unpacked` counts what is left of each item. */
 export function pack(
@@ -29,7 +36,11 @@ export function pack(
   const best = new Best(problem);
   best.offer(packGreedily(Packing.empty(problem)));
   if (best.packing.unpacked > 0) best.offer(packGreedily(Packing.empty(problem), 'smallFirst'));
-  if (problem.kinds.length <= MAX_KINDS_OPTIMIZED && lowerBound(problem) < best.target) optimize(best);
+  if (problem.kinds.length <= MAX_KINDS_OPTIMIZED) {
+    if (lowerBound(problem) < best.target) optimize(best);
+  } else if (problem.kinds.length <= MAX_KINDS_SNUG && lowerBound(problem) * LOOSE < best.target) {
+    best.offer(packSnugly(problem));
+  }
   return { patterns: best.packing.batches.flatMap((batch) => patternsOf(batch, unpacked)), unpacked };
 }
 
@@ -37,8 +48,7 @@ export function pack(
 function patternsOf({ type, contents, copies: bins }: Batch, left: number[]): Pattern[] {
   const patterns: Pattern[] = [];
   for (let binsLeft = bins; binsLeft > 0; ) {
-    const counts = new Array<number>(left.length).fill(0);
-    const taken: number[] = [];
+    const taken = new Map<number, number>();
     let copies = binsLeft;
     for (const { kind, count } of contents) {
       let places = count;
@@ -46,16 +56,30 @@ function patternsOf({ type, contents, copies: bins }: Batch, left: number[]): Pa
         const waiting = left[item] ?? 0;
         if (waiting === 0) continue;
         const share = Math.min(places, waiting);
-        counts[item] = share;
-        taken.push(item);
+        taken.set(item, share);
         copies = Math.min(copies, Math.floor(waiting / share));
         places -= share;
         if (places === 0) break;
       }
     }
-    for (const item of taken) left[item] = (left[item] ?? 0) - (counts[item] ?? 0) * copies;
-    patterns.push({ bin: type.index, counts, copies });
+    for (const [item, share] of taken) left[item] = (left[item] ?? 0) - share * copies;
+    patterns.push(pattern(type.index, taken, copies, left.length));
     binsLeft -= copies;
   }
   return patterns;
+}
+
+function pattern(bin: number, contents: ReadonlyMap<number, number>, copies: number, items: number): Pattern {
+  let counts: number[] | undefined;
+  return {
+    bin,
+    contents,
+    copies,
+    get counts() {
+      if (counts) return counts;
+      counts = new Array<number>(items).fill(0);
+      for (const [item, count] of contents) counts[item] = count;
+      return counts;
+    },
+  };
 }

@@ -21,6 +21,7 @@ export interface LoadSearch {
   readonly floor: number;
   /** Only loads with some of this kind are visited. */
   readonly including?: Kind;
+  readonly maxNodes?: number;
   /** Returns the floor from here on. */
   visit(load: Load, worth: number): number;
 }
@@ -32,7 +33,8 @@ const SKIPPED_GAIN_PER_NODE = 5e-6;
 const WEIGHING_ROUNDS = 6;
 
 /** Visits the loads to which nothing can be added. */
-export function searchLoads({ packing, type, prices, budget, floor: firstFloor, including, visit }: LoadSearch): void {
+export function searchLoads(search: LoadSearch): void {
+  const { packing, type, prices, budget, including, visit, maxNodes = MAX_NODES } = search;
   const candidates = packing.waitingKinds
     .map((kind) => {
       const most = Math.min(packing.left(kind), kind.most[type.index] ?? 0);
@@ -44,7 +46,7 @@ export function searchLoads({ packing, type, prices, budget, floor: firstFloor, 
   if (including && !required) return;
   const bestRates = ratesFrom(candidates, type);
   const room = [...type.capacity];
-  let floor = firstFloor;
+  let floor = search.floor;
   let nodes = 0;
 
   const fits = ({ kind, most, count }: Candidate) => Math.min(most - count, copiesThatFit(kind.needs, room));
@@ -69,7 +71,7 @@ export function searchLoads({ packing, type, prices, budget, floor: firstFloor, 
     }
     const most = fits(candidate);
     const least = at === candidates.length - 1 ? most : 0;
-    for (let copies = most; copies >= least && nodes < MAX_NODES; copies--) {
+    for (let copies = most; copies >= least && nodes < maxNodes; copies--) {
       take(candidate, copies);
       descend(at + 1, worth + copies * candidate.price, weightFree - copies * candidate.weight);
       take(candidate, -copies);
@@ -122,7 +124,7 @@ function weigh(candidates: Candidate[], { capacity }: BinType): void {
 
   let shares = capacity.map(() => 1);
   let tightest = { shares, bound: Infinity };
-  for (let round = 1; round <= WEIGHING_ROUNDS && candidates.length > 3; round++) {
+  for (let round = 1; round <= WEIGHING_ROUNDS && candidates.length > 4; round++) {
     sortBy(shares);
     const used = capacity.map(() => 0);
     const bound = fractionalWorth(candidates, 0, 1, (kind, copies) => occupy(used, kind, -copies));

@@ -6,9 +6,11 @@ import { Budget, type Load, Packing, PENALTY } from './packing';
 import { type Kind, sum, TOLERANCE } from './problem';
 import { type Relaxation, relax } from './relaxation';
 
-/** A million steps take a few milliseconds. */
-const RELAXATION_STEPS = 8_000_000;
-const SEARCH_STEPS = 600_000;
+/** A million steps take some tens of milliseconds. */
+const RELAXATION_STEPS = 2_000_000;
+const SEARCH_STEPS = 200_000;
+/** For when less than one bin is at stake. */
+const POLISH_STEPS = 2_000;
 /** How many bins of each load the exhaustive search may decide for itself, try by try. */
 const BINS_REOPENED = [0, 1, 3, 8];
 
@@ -30,7 +32,9 @@ export function optimize(best: Best): void {
     if (budget.spent || root.bound >= best.target) break;
   }
 
-  const search = new Search(best, root, new Budget(SEARCH_STEPS));
+  const cheapestBin = Math.min(...empty.openTypes.map(({ cost }) => cost));
+  const close = !best.exact && best.packing.score - root.bound < cheapestBin - TOLERANCE;
+  const search = new Search(best, root, new Budget(close ? POLISH_STEPS : SEARCH_STEPS));
   for (const reopened of BINS_REOPENED) {
     if (root.bound >= best.target) return;
     const start = empty.copy();
