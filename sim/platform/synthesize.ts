@@ -1,14 +1,14 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { App, DefaultStackSynthesizer, type Stack, type StackProps } from 'aws-cdk-lib/core';
+import { App, DefaultStackSynthesizer } from 'aws-cdk-lib/core';
 import type { Settings } from '../../lambdas/core/settings';
 import { HeadroomStack } from '../../lib/stack';
 import { ACCOUNT, REGION } from '../cloud';
 import { STACK_NAME, type Template } from './template';
 
 /** The stack's template, without the checks and metadata that take the CDK seconds. */
-export function templateOf(define: (app: App, id: string, props: StackProps) => Stack): Template {
+function templateOf(settings: Settings): Template {
   const outdir = mkdtempSync(join(tmpdir(), 'ecs-headroom-'));
   const validation = process.env.CDK_VALIDATION;
   process.env.CDK_VALIDATION = 'false';
@@ -21,7 +21,8 @@ export function templateOf(define: (app: App, id: string, props: StackProps) => 
       treeMetadata: false,
     });
     const synthesizer = new DefaultStackSynthesizer({ generateBootstrapVersionRule: false });
-    const stack = define(app, STACK_NAME, { env: { account: ACCOUNT, region: REGION }, synthesizer });
+    const env = { account: ACCOUNT, region: REGION };
+    const stack = new HeadroomStack(app, STACK_NAME, { env, synthesizer, settings, placeholderCode: true });
     return app.synth().getStackArtifact(stack.artifactId).template;
   } finally {
     if (validation === undefined) delete process.env.CDK_VALIDATION;
@@ -35,9 +36,7 @@ const templates = new Map<string, Template>();
 /** The caller may change what it gets. */
 export function synthesize(settings: Settings): Template {
   const key = JSON.stringify(settings);
-  const template =
-    templates.get(key) ??
-    templateOf((app, id, props) => new HeadroomStack(app, id, { ...props, settings, placeholderCode: true }));
+  const template = templates.get(key) ?? templateOf(settings);
   templates.set(key, template);
   return structuredClone(template);
 }

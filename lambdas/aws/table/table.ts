@@ -69,7 +69,7 @@ export class Table {
     };
     let start: Item | undefined;
     do {
-      const page = await this.client.send(new QueryCommand({ ...input, ExclusiveStartKey: start }));
+      const page = await this.client.send(new QueryCommand({ ExclusiveStartKey: start, ...input }));
       yield* (page.Items ?? []).map(checkFormat);
       start = page.LastEvaluatedKey;
     } while (start);
@@ -87,7 +87,7 @@ export class Table {
   }
 
   update(key: Key, { set, clause = '', when, values }: Update): Promise<Outcome> {
-    const changes = Object.entries({ ...set, formatVersion: FORMAT_VERSION });
+    const changes = Object.entries({ formatVersion: FORMAT_VERSION, ...set });
     const assigned = changes.filter(([, value]) => value !== undefined).map(([name]) => `#${name} = :${name}`);
     const removed = changes.filter(([, value]) => value === undefined).map(([name]) => `#${name}`);
     const removal = removed.length > 0 ? ` REMOVE ${removed.join(', ')}` : '';
@@ -107,7 +107,7 @@ export class Table {
     return {
       TableName: this.name,
       ConditionExpression: condition,
-      ...placeholders(`${condition} ${update}`, { ...values, formatVersion: FORMAT_VERSION }),
+      ...placeholders(`${condition} ${update}`, { formatVersion: FORMAT_VERSION, ...values }),
     };
   }
 

@@ -112,7 +112,7 @@ export class DynamoDb {
     if (!['NONE', 'ALL_NEW'].includes(ReturnValues)) throw invalid(`The simulator cannot return ${ReturnValues}`);
     const changes = parseUpdate(input.UpdateExpression ?? '');
     const updated = this.write(table, Key, input, (old, bindings) => {
-      const item = { ...copyItem(Key), ...old };
+      const item = Object.assign(copyItem(Key), old);
       const touched = Object.keys(Key);
       for (const [name, value] of changes.map((change) => change(old, bindings))) {
         if (touched.includes(name)) throw invalid(`Cannot update ${name}: it is part of the key, or is named twice`);

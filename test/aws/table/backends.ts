@@ -6,7 +6,6 @@ import { DynamoDb } from '../../../sim/platform/dynamodb/service';
 
 export const TABLE = 'headroom';
 
-/** `send` takes a command to a table. */
 function simulated() {
   const cloud = new Cloud(1);
   const schema = { partitionKey: TABLE_KEYS.partition, sortKey: TABLE_KEYS.sort, expiryAttribute: TABLE_KEYS.expiry };

@@ -5,7 +5,10 @@ import { Host } from '../../../sim/platform/host';
 import { synthesize } from '../../../sim/platform/synthesize';
 
 export const MINUTE = 60_000;
-export const clusterArn = (name) => `arn:aws:ecs:${REGION}:${ACCOUNT}:cluster/${name}`;
+const clusterArn = (name) => `arn:aws:ecs:${REGION}:${ACCOUNT}:cluster/${name}`;
+export const inCluster = (action) => (input) => [
+  { action, resource: '*', context: { 'ecs:cluster': clusterArn(input.cluster) } },
+];
 export const templateFor = (...clusters) => synthesize(parseSettings({ clusters }));
 export const resourcesOf = (template, type) =>
   Object.values(template.Resources).filter(({ Type }) => Type.endsWith(type));
@@ -24,9 +27,7 @@ export async function deployed(bodies = {}, edit = (_template) => {}) {
   const effects = [];
   cloud.services.set('ecs', {
     ListServices: {
-      authorizations: ({ cluster }) => [
-        { action: 'ecs:ListServices', resource: '*', context: { 'ecs:cluster': clusterArn(cluster) } },
-      ],
+      authorizations: inCluster('ecs:ListServices'),
       handle({ nextToken }) {
         effects.push(cloud.clock.now() - START_TIME);
         return nextToken ? { serviceArns: ['api'] } : { serviceArns: ['web'], nextToken: 'more' };

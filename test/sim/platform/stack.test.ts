@@ -1,18 +1,18 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { ECSClient, UpdateServiceCommand } from '@aws-sdk/client-ecs';
 import { expect, test } from 'vitest';
+import { parseSettings } from '../../../lambdas/core/settings';
 import { Cloud } from '../../../sim/cloud';
 import { Host } from '../../../sim/platform/host';
-import { answer, clusterArn, deployed, MINUTE, resourcesOf, templateFor } from './harness';
+import { synthesize } from '../../../sim/platform/synthesize';
+import { answer, deployed, inCluster, MINUTE, resourcesOf, templateFor } from './harness';
 
 test('a dropped cluster is handed back while the rights to it last, after the new one is taken on', async () => {
   const cloud = new Cloud(1);
   const story = [];
   cloud.services.set('ecs', {
     UpdateService: {
-      authorizations: ({ cluster }) => [
-        { action: 'ecs:UpdateService', resource: 'web', context: { 'ecs:cluster': clusterArn(cluster) } },
-      ],
+      authorizations: inCluster('ecs:UpdateService'),
       handle: ({ cluster, service }) => void story.push(`${service} ${cluster}`),
     },
   });
@@ -73,4 +73,21 @@ test.each([
 ])('%s with %j is refused', async (type, properties, message) => {
   const edit = (template) => Object.assign(resourcesOf(template, type)[0].Properties, properties);
   await expect(deployed({}, edit)).rejects.toThrow(message);
+});
+
+test.each([
+  { dryRun: true, monitoring: false },
+  {
+    spotManagement: true,
+    directLaunch: true,
+    stormAction: 'stop',
+    alarmTopicArn: 'arn:aws:sns:us-east-1:123456789012:ops',
+  },
+])('the stack can be updated to %j, and polls on', async (settings) => {
+  const { host, clock, invocations } = await deployed();
+  await host.deployTemplate(synthesize(parseSettings({ clusters: ['prod'], ...settings })));
+  const before = invocations('poll').length;
+  await clock.advance(3 * MINUTE);
+  expect(invocations('poll').length - before).toBe(3);
+  expect(host.journal.denied).toEqual([]);
 });
