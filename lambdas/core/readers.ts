@@ -40,18 +40,43 @@ export interface Provider {
 
 export interface TaskQuery {
   readonly desiredStatus: 'RUNNING' | 'STOPPED';
-  readonly instanceArn?: string;
+  /** Left out: the whole cluster. */
+  readonly instanceArns?: readonly string[];
+  /** Paging stops once there are more than this. */
+  readonly most?: number;
 }
+
+export interface DescribedTasks {
+  /** Those on EC2 that have not stopped. None is marked as protected. */
+  readonly tasks: readonly Task[];
+  /** The ARNs of those on Fargate, external and Managed Instances. */
+  readonly elsewhere: readonly string[];
+}
+
+/** ECS's rate limits, each of which all of an account's callers share. */
+export type Bucket = 'resources' | 'services' | 'definitions' | 'protection';
+export type Pace = Readonly<Record<Bucket, { readonly burst: number; readonly perSecond: number }>>;
+
+/** Fast enough to list 5,000 services in 80 s and 100,000 tasks in 4 minutes, with calls left over for decisions. */
+export const SURVEY_PACE: Pace = {
+  resources: { burst: 20, perSecond: 5 },
+  services: { burst: 50, perSecond: 7 },
+  definitions: { burst: 20, perSecond: 6 },
+  protection: { burst: 50, perSecond: 20 },
+};
+
+/** The most that ECS lists or describes in one call. */
+export const PER_CALL = { listed: 100, instances: 100, tasks: 100, services: 10 } as const;
 
 /** What ECS no longer knows is left out of an answer. */
 export interface EcsReader {
   instances(cluster: string): Promise<Instance[]>;
-  serviceArns(cluster: string): Promise<string[]>;
+  /** Paging stops once there are more than `most`. */
+  serviceArns(cluster: string, most?: number): Promise<string[]>;
   /** The ACTIVE ones, by name or ARN. */
   services(cluster: string, services: readonly string[]): Promise<Service[]>;
   taskArns(cluster: string, query: TaskQuery): Promise<string[]>;
-  /** Those on EC2 that have not stopped. None is marked as protected. */
-  tasks(cluster: string, arns: readonly string[]): Promise<Task[]>;
+  tasks(cluster: string, arns: readonly string[]): Promise<DescribedTasks>;
   protectedArns(cluster: string, tasks: readonly Task[]): Promise<Set<string>>;
   taskDefinition(arn: string): Promise<TaskDefinition>;
   providers(cluster: string): Promise<Provider[]>;
@@ -61,6 +86,7 @@ export interface GroupReader {
   groups(cluster: string): Promise<ListedGroup[]>;
   launchActivities(group: string, since: number): Promise<LaunchActivity[]>;
   isRefreshing(group: string): Promise<boolean>;
+  launchConfiguration(name: string): Promise<LaunchSpec>;
 }
 
 /** An instance as EC2 sees it. */
@@ -77,7 +103,7 @@ export interface Machine {
 
 /** What EC2 does not know is left out of an answer. */
 export interface Ec2Reader {
-  launchSpec(source: LaunchSource): Promise<LaunchSpec>;
+  launchTemplate(template: LaunchTemplate): Promise<LaunchSpec>;
   instanceTypes(names: readonly string[]): Promise<InstanceType[]>;
   subnetZones(subnets: readonly string[]): Promise<Record<string, string>>;
   machines(ids: readonly string[]): Promise<Machine[]>;
@@ -103,6 +129,8 @@ export interface PriceReader {
 
 export interface Readers {
   readonly ecs: EcsReader;
+  /** The same at `SURVEY_PACE`, for long listings that no decision waits for. */
+  readonly slowEcs: EcsReader;
   readonly autoScaling: GroupReader;
   readonly ec2: Ec2Reader;
   readonly prices: PriceReader;

@@ -1,7 +1,9 @@
 import type * as Ec2 from '@aws-sdk/client-ec2';
-import type { InstanceType } from '../../core/model';
+import { sumOf } from '../../core/lists';
+import type { InstanceType, Unattached } from '../../core/model';
+import { TAGS } from '../../core/names';
 import type { LaunchSpec, Machine } from '../../core/readers';
-import { type Reply, required, sum, toTags } from './reply';
+import { type Reply, required, toTags } from './reply';
 
 export function toInstanceType(reply: Reply<Ec2.InstanceTypeInfo>): InstanceType {
   const architectures = reply.ProcessorInfo?.SupportedArchitectures ?? [];
@@ -10,10 +12,8 @@ export function toInstanceType(reply: Reply<Ec2.InstanceTypeInfo>): InstanceType
     vcpus: required(reply.VCpuInfo?.DefaultVCpus, 'DefaultVCpus'),
     memoryMiB: required(reply.MemoryInfo?.SizeInMiB, 'SizeInMiB'),
     // The ECS agent registers NVIDIA's only.
-    gpus: sum(
-      (reply.GpuInfo?.Gpus ?? []).map(({ Manufacturer = 'NVIDIA', Count = 0 }) =>
-        /nvidia/i.test(Manufacturer) ? Count : 0,
-      ),
+    gpus: sumOf(reply.GpuInfo?.Gpus ?? [], ({ Manufacturer = 'NVIDIA', Count = 0 }) =>
+      /nvidia/i.test(Manufacturer) ? Count : 0,
     ),
     networkInterfaces: required(reply.NetworkInfo?.MaximumNetworkInterfaces, 'MaximumNetworkInterfaces'),
     // Older types list i386 first.
@@ -45,4 +45,19 @@ export function toMachine(reply: Reply<Ec2.Instance>): Machine {
     state: required(reply.State?.Name, 'instance state'),
     launchedAt: required(reply.LaunchTime, 'LaunchTime').getTime(),
   };
+}
+
+export const GROUP_TAG = 'aws:autoscaling:groupName';
+
+/** Undefined once it is in a group. */
+export function toUnattached(reply: Reply<Ec2.Instance>): Unattached | undefined {
+  const tags = toTags(reply.Tags);
+  const group = tags[TAGS.launchedForGroup];
+  if (!group || GROUP_TAG in tags) return undefined;
+  const { id, zone, type, purchase, state, launchedAt } = toMachine(reply);
+  // Stopping and starting an instance resets its launch time, but not that of its network interface.
+  const attachTimes = (reply.NetworkInterfaces ?? []).flatMap(
+    ({ Attachment }) => Attachment?.AttachTime?.getTime() ?? [],
+  );
+  return { id, group, zone, type, purchase, state, launchedAt: Math.min(launchedAt, ...attachTimes) };
 }

@@ -17,7 +17,5 @@ export function required<Value>(value: Value | undefined, field: string): Value 
 
 export const isPresent = <Value>(value: Value | undefined): value is Value => value !== undefined;
 
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-
 export const toTags = (tags: readonly { readonly Key?: string; readonly Value?: string }[] = []): Tags =>
   Object.fromEntries(tags.map((tag) => [tag.Key ?? '', tag.Value ?? '']));

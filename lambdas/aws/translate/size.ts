@@ -1,5 +1,5 @@
+import { sumOf } from '../../core/lists';
 import type { Size } from '../../core/model';
-import { sum } from './reply';
 
 const UNITS_PER_WHOLE = 1024;
 
@@ -31,8 +31,9 @@ interface ContainerLimits {
 
 /** ECS reserves a container's soft limit where it has one. */
 export const sizeOfContainers = (containers: readonly ContainerLimits[]): Size => ({
-  cpu: sum(containers.map((container) => cpuUnits(container.cpu) ?? 0)),
-  memoryMiB: sum(
-    containers.map(({ memoryReservation, memory }) => mebibytes(memoryReservation) ?? mebibytes(memory) ?? 0),
+  cpu: sumOf(containers, ({ cpu }) => cpuUnits(cpu) ?? 0),
+  memoryMiB: sumOf(
+    containers,
+    ({ memoryReservation, memory }) => mebibytes(memoryReservation) ?? mebibytes(memory) ?? 0,
   ),
 });

@@ -1,6 +1,7 @@
 import type * as Ecs from '@aws-sdk/client-ecs';
+import { sumOf } from '../../core/lists';
 import type { Constraints, Port, TaskDefinition } from '../../core/model';
-import { type Reply, required, sum } from './reply';
+import { type Reply, required } from './reply';
 import { cpuUnits, mebibytes, sizeOfContainers } from './size';
 
 type Containers = readonly Reply<Ecs.ContainerDefinition>[];
@@ -41,7 +42,7 @@ function gpusOf(containers: Containers): TaskDefinition['gpus'] {
     .filter(({ type }) => type === 'GPU')
     // A share of a GPU has no value. It counts as a whole one, so that room is never overstated.
     .map(({ value }) => value?.toUpperCase() || '1');
-  return values.includes('ALL') ? 'all' : sum(values.map(Number));
+  return values.includes('ALL') ? 'all' : sumOf(values, Number);
 }
 
 function portsOf(containers: Containers, networkMode: string | undefined): Port[] {

@@ -6,12 +6,14 @@ import { cpuUnits, mebibytes, sizeOfContainers } from './size';
 
 const SERVICE_GROUP = 'service:';
 
+export const runsElsewhere = ({ launchType, capacityProviderName }: Reply<Ecs.Task>): boolean =>
+  !mayRunOnEc2(launchType, launchType || !capacityProviderName ? [] : [capacityProviderName]);
+
 /** Undefined when it has stopped, or is not on EC2. Its protection takes another call. */
 export function toTask(reply: Reply<Ecs.Task>): Task | undefined {
   const { lastStatus = 'PENDING', group = '', capacityProviderName: capacityProvider } = reply;
   if (lastStatus === 'STOPPED' || lastStatus === 'DELETED') return undefined;
-  if (!mayRunOnEc2(reply.launchType, [])) return undefined;
-  if (capacityProvider && !mayRunOnEc2(undefined, [capacityProvider])) return undefined;
+  if (runsElsewhere(reply)) return undefined;
 
   const service = group.startsWith(SERVICE_GROUP) ? group.slice(SERVICE_GROUP.length) : undefined;
   return {

@@ -1,1 +1,44 @@
-export const LAUNCH_HISTORY_MS = 30 * 60_000;
+// How long what was read may be used.
+import { HOUR, MINUTE, SECOND } from '../../core/time';
+
+/** The listing of a cluster's services, when there are too many to read for each decision. */
+export const SERVICES_MS = 4 * MINUTE;
+/** Shorter than the poll's minute: a new desired count sends no event, so each poll has to look. */
+export const SERVICES_DUE_MS = 30 * SECOND;
+/** Per service. This spaces the surveys of 5,000 services two polls apart. */
+export const SERVICES_DUE_EACH_MS = 20;
+
+/** An instance's tasks, provided that the instance has not changed. Listing 100,000 takes nearly half of this. */
+export const TASKS_MS = 10 * MINUTE;
+/** Every fourth poll lists all tasks and their protection, which changes without a trace on the instance. */
+export const TASKS_DUE_MS = 3.5 * MINUTE;
+
+/** A poll's survey may use the instances that its decision has just read. */
+export const LAST_VIEW_MS = 30 * SECOND;
+
+/** Capacity providers, and what `$Latest` and `$Default` stand for: an operator changes them without telling us. */
+export const CONFIGURATION_MS = 4 * MINUTE;
+/** Once a poll. A refresh takes minutes to replace its first instance. */
+export const REFRESH_MS = 50 * SECOND;
+/** Instance types, subnets and numbered template versions never change, nor does how an instance was bought. */
+export const CATALOGUE_MS = 6 * HOUR;
+
+/** Long enough to show a run of failed launches, which Auto Scaling spaces further and further apart. */
+export const LAUNCH_HISTORY_MS = 30 * MINUTE;
+/** EC2 may deny knowing an instance for a short while after its launch. */
+export const NEW_INSTANCE_MS = 5 * MINUTE;
+/** After this and the launch time-out, an instance of ours outside any group was detached by someone, and is theirs. */
+export const UNATTACHED_MS = HOUR;
+
+/** Spot prices drift over hours, and On-Demand prices change about once a year. */
+export const PRICE_DUE_MS = { spot: 15 * MINUTE, onDemand: 4 * HOUR };
+/** How long the last known price outlives an outage. */
+export const PRICE_KEPT_MS = { spot: 2 * HOUR, onDemand: 72 * HOUR };
+export const PRICE_RETRY_MS = 5 * MINUTE;
+/** How long a decision waits for a price that was never asked for before. */
+export const FIRST_PRICE_WAIT_MS = SECOND;
+
+/** Entries say how old they are, so the table keeps them longer: an old listing still saves most of the next one. */
+export const STORED_MS = 96 * HOUR;
+/** Task definitions never change. Writing them again keeps them from expiring. */
+export const DEFINITIONS_RENEWED_MS = 24 * HOUR;

@@ -1,6 +1,6 @@
 // Joins what separate calls returned. A live cluster and a snapshot go through the same steps.
-import type { Cluster, Group, Instance, Service, Task } from '../../core/model';
-import type { LaunchSpec, ListedGroup, Provider } from '../../core/readers';
+import type { Cluster, Group, Instance, Service, Task } from './model';
+import type { LaunchSpec, ListedGroup, Provider } from './readers';
 
 export function completeGroup(
   listed: ListedGroup,

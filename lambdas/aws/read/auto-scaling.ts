@@ -1,0 +1,72 @@
+import {
+  type AutoScalingClient,
+  DescribeAutoScalingGroupsCommand,
+  type DescribeAutoScalingGroupsCommandInput,
+  DescribeAutoScalingInstancesCommand,
+  DescribeInstanceRefreshesCommand,
+  DescribeLaunchConfigurationsCommand,
+  DescribeScalingActivitiesCommand,
+} from '@aws-sdk/client-auto-scaling';
+import type { LaunchActivity, Member } from '../../core/model';
+import type { GroupReader, LaunchSpec, ListedGroup } from '../../core/readers';
+import { toLaunchActivities } from '../translate/activity';
+import { isTaggedFor, isUnderWay, specOfConfiguration, toListedGroup, toMember } from '../translate/group';
+import { required } from '../translate/reply';
+import { allPages } from './paging';
+
+const MaxRecords = 100;
+/** A group that fails to launch adds activities without end, and the newest tell the story. */
+const MOST_ACTIVITIES = 250;
+
+export class AutoScaling implements GroupReader {
+  constructor(
+    private readonly client: AutoScalingClient,
+    private readonly clusterTagKey: string,
+  ) {}
+
+  async groups(cluster: string): Promise<ListedGroup[]> {
+    const replies = await this.describe({ Filters: [{ Name: `tag:${this.clusterTagKey}`, Values: [cluster] }] });
+    return replies.filter((reply) => isTaggedFor(reply, this.clusterTagKey, cluster)).map(toListedGroup);
+  }
+
+  async group(name: string): Promise<ListedGroup | undefined> {
+    const replies = await this.describe({ AutoScalingGroupNames: [name] });
+    return replies.map(toListedGroup).find(({ group }) => group.name === name);
+  }
+
+  async membership(instanceId: string): Promise<{ group: string; member: Member } | undefined> {
+    const reply = await this.client.send(new DescribeAutoScalingInstancesCommand({ InstanceIds: [instanceId] }));
+    const found = reply.AutoScalingInstances?.find(({ InstanceId }) => InstanceId === instanceId);
+    return found && { group: required(found.AutoScalingGroupName, 'AutoScalingGroupName'), member: toMember(found) };
+  }
+
+  async launchActivities(AutoScalingGroupName: string, since: number): Promise<LaunchActivity[]> {
+    const activities = await allPages(async (NextToken) => {
+      const page = await this.client.send(
+        new DescribeScalingActivitiesCommand({ AutoScalingGroupName, MaxRecords, NextToken }),
+      );
+      const oldest = page.Activities?.at(-1)?.StartTime?.getTime() ?? since;
+      return [page.Activities, oldest < since ? undefined : page.NextToken];
+    }, MOST_ACTIVITIES);
+    return toLaunchActivities(activities, since);
+  }
+
+  /** Refreshes come newest first, and only one runs at a time. */
+  async isRefreshing(AutoScalingGroupName: string): Promise<boolean> {
+    const reply = await this.client.send(new DescribeInstanceRefreshesCommand({ AutoScalingGroupName, MaxRecords: 5 }));
+    return (reply.InstanceRefreshes ?? []).some(isUnderWay);
+  }
+
+  async launchConfiguration(name: string): Promise<LaunchSpec> {
+    const reply = await this.client.send(new DescribeLaunchConfigurationsCommand({ LaunchConfigurationNames: [name] }));
+    const found = reply.LaunchConfigurations?.find(({ LaunchConfigurationName }) => LaunchConfigurationName === name);
+    return specOfConfiguration(required(found, `launch configuration ${name}`));
+  }
+
+  private describe(input: DescribeAutoScalingGroupsCommandInput) {
+    return allPages(async (NextToken) => {
+      const page = await this.client.send(new DescribeAutoScalingGroupsCommand({ ...input, MaxRecords, NextToken }));
+      return [page.AutoScalingGroups, page.NextToken];
+    });
+  }
+}

@@ -1,0 +1,111 @@
+import {
+  type _InstanceType,
+  DescribeInstancesCommand,
+  DescribeInstanceTypesCommand,
+  type DescribeInstanceTypesCommandInput,
+  DescribeLaunchTemplateVersionsCommand,
+  DescribeSpotInstanceRequestsCommand,
+  DescribeSubnetsCommand,
+  type EC2Client,
+  type Filter,
+} from '@aws-sdk/client-ec2';
+import type { InstanceType, LaunchTemplate, Unattached } from '../../core/model';
+import { TAGS } from '../../core/names';
+import type { Ec2Reader, LaunchSpec, Machine } from '../../core/readers';
+import { codeOf } from '../errors';
+import { GROUP_TAG, specOfTemplate, toInstanceType, toMachine, toSubnetZones, toUnattached } from '../translate/ec2';
+import { isPresent, required, toTags } from '../translate/reply';
+import { allPages, inBatches } from './paging';
+
+const VALUES_PER_FILTER = 200;
+const TYPES_PER_CALL = 100;
+const LIVE_STATES = ['pending', 'running', 'stopping', 'stopped'];
+const STARVED_CODES = [
+  'capacity-not-available',
+  'capacity-oversubscribed',
+  'price-too-low',
+  'constraint-not-fulfillable',
+  'limit-exceeded',
+];
+
+const where = (Name: string, ...Values: string[]): Filter => ({ Name, Values });
+
+/** Asks by filter, since a call that names an unknown id fails as a whole. */
+export class Ec2 implements Ec2Reader {
+  constructor(
+    private readonly client: EC2Client,
+    private readonly installation: string,
+  ) {}
+
+  async launchTemplate({ id, version }: LaunchTemplate): Promise<LaunchSpec> {
+    const template = id.startsWith('lt-') ? { LaunchTemplateId: id } : { LaunchTemplateName: id };
+    const reply = await this.client.send(
+      new DescribeLaunchTemplateVersionsCommand({ ...template, Versions: [version] }),
+    );
+    return specOfTemplate(required(reply.LaunchTemplateVersions?.[0], `version ${version} of ${id}`));
+  }
+
+  instanceTypes(names: readonly string[]): Promise<InstanceType[]> {
+    const describe = (input: DescribeInstanceTypesCommandInput) =>
+      allPages(async (NextToken) => {
+        const page = await this.client.send(new DescribeInstanceTypesCommand({ ...input, NextToken }));
+        return [page.InstanceTypes?.map(toInstanceType), page.NextToken];
+      });
+    // Here a filter is the fallback: it pages through all the Region's types.
+    return inBatches(names, TYPES_PER_CALL, (batch) =>
+      describe({ InstanceTypes: batch as _InstanceType[] }).catch((error) => {
+        if (codeOf(error) !== 'InvalidInstanceType') throw error;
+        return describe({ Filters: [where('instance-type', ...batch)] });
+      }),
+    );
+  }
+
+  async subnetZones(ids: readonly string[]): Promise<Record<string, string>> {
+    const subnets = await inBatches(ids, VALUES_PER_FILTER, (batch) =>
+      allPages(async (NextToken) => {
+        const page = await this.client.send(
+          new DescribeSubnetsCommand({ Filters: [where('subnet-id', ...batch)], NextToken }),
+        );
+        return [page.Subnets, page.NextToken];
+      }),
+    );
+    return toSubnetZones(subnets);
+  }
+
+  machines(ids: readonly string[]): Promise<Machine[]> {
+    return inBatches(ids, VALUES_PER_FILTER, async (batch) => {
+      const replies = await this.instances([where('instance-id', ...batch)]);
+      return replies.map(toMachine).filter(({ id }) => batch.includes(id));
+    });
+  }
+
+  async unattached(cluster: string): Promise<Unattached[]> {
+    const ours = Object.entries({ [TAGS.launchedBy]: this.installation, [TAGS.launchedForCluster]: cluster });
+    const replies = await this.instances([
+      ...ours.map(([key, value]) => where(`tag:${key}`, value)),
+      where('instance-state-name', ...LIVE_STATES),
+    ]);
+    // These may be terminated, so the filter's word is not taken for it.
+    return replies
+      .filter(({ Tags }) => ours.every(([key, value]) => toTags(Tags)[key] === value))
+      .map(toUnattached)
+      .filter(isPresent)
+      .filter(({ state }) => LIVE_STATES.includes(state));
+  }
+
+  async starvedSpotRequests(group: string): Promise<number> {
+    const Filters = [where('state', 'open'), where(`tag:${GROUP_TAG}`, group)];
+    const requests = await allPages(async (NextToken) => {
+      const page = await this.client.send(new DescribeSpotInstanceRequestsCommand({ Filters, NextToken }));
+      return [page.SpotInstanceRequests, page.NextToken];
+    });
+    return requests.filter(({ Status }) => STARVED_CODES.includes(Status?.Code ?? '')).length;
+  }
+
+  private instances(Filters: Filter[]) {
+    return allPages(async (NextToken) => {
+      const page = await this.client.send(new DescribeInstancesCommand({ Filters, MaxResults: 1000, NextToken }));
+      return [page.Reservations?.flatMap(({ Instances = [] }) => Instances), page.NextToken];
+    });
+  }
+}

@@ -1,0 +1,38 @@
+import { withoutTwins, withProtection } from '../../core/assemble';
+import type { Inspector } from '../../core/observer';
+import type { Settings } from '../../core/settings';
+import { autoScalingClient, ecsClient } from '../clients';
+import type { Runtime } from '../runtime';
+import { AutoScaling } from './auto-scaling';
+import { Ecs } from './ecs';
+import { DECISION_PACE } from './pacer';
+
+export function createInspector(
+  runtime: Pick<Runtime, 'environment' | 'connect' | 'clock'>,
+  settings: Pick<Settings, 'clusterTagKey'>,
+): Inspector {
+  const ecs = new Ecs(ecsClient(runtime), runtime.clock, DECISION_PACE);
+  const autoScaling = new AutoScaling(autoScalingClient(runtime), settings.clusterTagKey);
+
+  return {
+    async inspect(cluster, instanceId) {
+      const matches = await ecs.instances(cluster, `ec2InstanceId == ${instanceId}`);
+      const registrations = matches.filter(({ id }) => id === instanceId);
+      const instanceArns = registrations.map(({ arn }) => arn);
+      // In this order, a task that is told to stop between the two listings is in both rather than in neither.
+      const wanted = await ecs.taskArns(cluster, { desiredStatus: 'RUNNING', instanceArns });
+      const unwanted = await ecs.taskArns(cluster, { desiredStatus: 'STOPPED', instanceArns });
+      const described = await ecs.tasks(cluster, [...new Set([...wanted, ...unwanted])]);
+      const tasks = described.tasks.filter(({ instanceArn = '' }) => instanceArns.includes(instanceArn));
+      const [protectedArns, services] = await Promise.all([
+        ecs.protectedArns(cluster, tasks),
+        ecs.services(cluster, [...new Set(tasks.flatMap(({ service }) => service ?? []))], ['ACTIVE', 'DRAINING']),
+      ]);
+      return { instance: withoutTwins(registrations)[0], tasks: withProtection(tasks, protectedArns), services };
+    },
+    group: async (name) => (await autoScaling.group(name))?.group,
+    groups: async (cluster) => (await autoScaling.groups(cluster)).map(({ group }) => group),
+    membership: (instanceId) => autoScaling.membership(instanceId),
+    service: async (cluster, name) => (await ecs.services(cluster, [name]))[0],
+  };
+}

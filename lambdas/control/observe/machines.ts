@@ -1,0 +1,62 @@
+// What EC2 adds to the view of a cluster.
+import { subnetZonesOf, typesInUse } from '../../core/assemble';
+import type { Cluster, Group, Instance, InstanceType, Unattached } from '../../core/model';
+import { MINUTE } from '../../core/time';
+import type { Gaps } from './gaps';
+import { CATALOGUE_MS, CONFIGURATION_MS, NEW_INSTANCE_MS, UNATTACHED_MS } from './lifetimes';
+import type { Sources } from './look';
+import { Memo } from './memo';
+
+const LIFETIME_MS = { known: CATALOGUE_MS, unknown: CONFIGURATION_MS };
+
+type Facts = Pick<Cluster, 'instanceTypes' | 'subnetZones' | 'unattached' | 'goneInstances'>;
+
+export class Machines {
+  private readonly types: Memo<InstanceType>;
+  private readonly zones: Memo<string>;
+
+  constructor(
+    private readonly sources: Sources,
+    private readonly cluster: string,
+  ) {
+    this.types = new Memo(sources.clock);
+    this.zones = new Memo(sources.clock);
+  }
+
+  async read(instances: readonly Instance[], groups: readonly Group[], gaps: Gaps): Promise<Facts> {
+    const { ec2 } = this.sources.readers;
+    const subnets = [...new Set(groups.flatMap((group) => group.subnets))];
+    const [instanceTypes, zones, unattached = [], goneInstances = []] = await Promise.all([
+      this.types.many(typesInUse({ instances, groups }), LIFETIME_MS, async (due) => {
+        const types = await gaps.attempt('read the instance types', ec2.instanceTypes(due));
+        return types && Object.fromEntries(types.map((type) => [type.name, type]));
+      }),
+      this.zones.many(subnets, LIFETIME_MS, (due) => gaps.attempt('read the subnets', ec2.subnetZones(due))),
+      gaps.attempt('list the instances that were launched directly', this.unattached(groups)),
+      gaps.attempt('look up the instances whose agent is disconnected', this.gone(instances)),
+    ]);
+    return { instanceTypes, subnetZones: { ...subnetZonesOf(instances), ...zones }, unattached, goneInstances };
+  }
+
+  private async unattached(groups: readonly Group[]): Promise<Unattached[]> {
+    const { readers, settings, clock } = this.sources;
+    if (!settings.directLaunch) return [];
+    const since = clock.now() - UNATTACHED_MS - settings.launchTimeoutMinutes * MINUTE;
+    // The group's tag reaches an instance some time after it has joined.
+    const members = new Set(groups.flatMap((group) => group.members.map(({ id }) => id)));
+    const outside = await readers.ec2.unattached(this.cluster);
+    return outside.filter(({ id, launchedAt }) => launchedAt >= since && !members.has(id));
+  }
+
+  private async gone(instances: readonly Instance[]): Promise<string[]> {
+    const { readers, clock } = this.sources;
+    const silent = instances.filter(({ agentConnected }) => !agentConnected);
+    const machines = await readers.ec2.machines(silent.map(({ id }) => id));
+    const states = new Map(machines.map(({ id, state }) => [id, state]));
+    return silent
+      .filter(({ id, registeredAt }) =>
+        states.has(id) ? states.get(id) === 'terminated' : clock.now() - registeredAt > NEW_INSTANCE_MS,
+      )
+      .map(({ id }) => id);
+  }
+}

@@ -1,0 +1,43 @@
+import type { Clock } from '../../core/ports';
+import type { Gaps } from './gaps';
+
+/** Small answers that this process keeps. A new process asks again, which is no slower than asking the table. */
+export class Memo<Value> {
+  private readonly entries = new Map<string, { readonly value: Value | undefined; readonly until: number }>();
+
+  constructor(private readonly clock: Clock) {}
+
+  /** `what` is both the key and the subject of a gap. When the read fails, the last answer stands in. */
+  async one(what: string, lifetimeMs: number, gaps: Gaps, read: () => Promise<Value>): Promise<Value | undefined> {
+    if (this.isDue(what)) {
+      const value = await gaps.attempt(`read ${what}`, read());
+      if (value !== undefined) this.entries.set(what, { value, until: this.clock.now() + lifetimeMs });
+    }
+    return this.entries.get(what)?.value;
+  }
+
+  /** Reads those that are due in one go, and forgets all other keys. A key without an answer is left out. */
+  async many(
+    keys: readonly string[],
+    lifetimeMs: { readonly known: number; readonly unknown: number },
+    read: (due: string[]) => Promise<Readonly<Record<string, Value>> | undefined>,
+  ): Promise<Record<string, Value>> {
+    const due = keys.filter((key) => this.isDue(key));
+    const answers = due.length > 0 ? await read(due) : undefined;
+    for (const key of answers ? due : []) {
+      const value = answers?.[key];
+      this.entries.set(key, { value, until: this.clock.now() + lifetimeMs[value === undefined ? 'unknown' : 'known'] });
+    }
+    const wanted = new Set(keys);
+    const values: Record<string, Value> = {};
+    for (const [key, { value }] of this.entries) {
+      if (!wanted.has(key)) this.entries.delete(key);
+      else if (value !== undefined) values[key] = value;
+    }
+    return values;
+  }
+
+  private isDue(key: string): boolean {
+    return (this.entries.get(key)?.until ?? Number.NEGATIVE_INFINITY) <= this.clock.now();
+  }
+}

@@ -1,0 +1,18 @@
+import { SURVEY_PACE } from '../../core/readers';
+import { MINUTE } from '../../core/time';
+import type { Look } from './look';
+
+/** Each of these buckets refills by 1,200 a minute. We take half at most, and leave a little of that to the drains. */
+const CALLS_PER_MINUTE = 560;
+
+const BUCKETS = ['resources', 'services', 'definitions'] as const;
+
+/** The time between decisions that keeps them within what the surveys leave of our share. */
+export function restAfter(decision: Look['calls'], survey: Look['calls']): number {
+  const rests = BUCKETS.map((bucket) => {
+    const { burst, perSecond } = SURVEY_PACE[bucket];
+    const left = CALLS_PER_MINUTE - Math.min(survey[bucket], burst + 60 * perSecond);
+    return MINUTE / Math.max(1, Math.floor(left / decision[bucket]));
+  });
+  return Math.ceil(Math.max(...rests));
+}
