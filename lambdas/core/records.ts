@@ -9,6 +9,8 @@ export type Direction = 'up' | 'down';
  */
 export type DrainCause = 'scaleIn' | 'replace' | 'assist' | 'hook' | 'spotInterruption';
 
+export const isChosen = (cause: DrainCause): boolean => cause !== 'hook' && cause !== 'spotInterruption';
+
 export interface Drain {
   readonly instanceId: string;
   readonly group: string;
@@ -23,6 +25,10 @@ export interface Drain {
   readonly execution: string;
   /** When that execution last looked. */
   readonly checkedAt: number;
+  /** Its agent had been disconnected for long, so its tasks will never be reported as stopped. */
+  readonly unreachable?: boolean;
+  /** Its hook sends it back to a warm pool, from which it may return. */
+  readonly toWarmPool?: boolean;
   /** Since when only daemons are left. */
   readonly emptySince?: number;
   /** When the call to terminate it was last made. */
@@ -52,6 +58,8 @@ export interface Failure {
 /** Something that an event or an operator asks of the next decision. */
 export type Request =
   | { readonly kind: 'rebalance'; readonly instanceId: string; readonly at: number }
+  | { readonly kind: 'reclaimed'; readonly instanceId: string; readonly group: string; readonly at: number }
+  | { readonly kind: 'check'; readonly execution: string; readonly at: number }
   | { readonly kind: 'release'; readonly service: string; readonly at: number };
 
 export interface Switches {

@@ -1,0 +1,88 @@
+import { groupBy, minBy, sumOf, tally } from '../lists';
+import type { Cluster, Deployment, ProviderShare, Service, Task } from '../model';
+import type { Host } from '../placement/host';
+import { deploymentOf, primaryOf, type Workload, type Workloads } from '../placement/workload';
+
+export interface Waiting {
+  readonly workload: Workload;
+  readonly count: number;
+}
+
+/** Running and pending. */
+export const placedTasksOf = (service: Service): number => sumOf(service.deployments, (d) => d.running + d.pending);
+
+/** The most tasks that ECS runs at once, and the fewest that it keeps healthy. */
+export const ceilingOf = (service: Service): number => Math.floor((service.desired * service.maximumPercent) / 100);
+export const floorOf = (service: Service): number => Math.ceil((service.desired * service.minimumHealthyPercent) / 100);
+
+export const isDeploying = (service: Service): boolean =>
+  service.deployments.some((deployment) => deployment.rollout === 'IN_PROGRESS') ||
+  service.deployments.filter((d) => d.desired + d.running + d.pending > 0 && d.rollout !== 'FAILED').length > 1;
+
+/** The deployments for which ECS starts tasks. */
+export function activeDeploymentsOf(service: Service): Deployment[] {
+  const primary = primaryOf(service);
+  return service.deployments.filter(
+    (deployment) =>
+      deployment.onEc2 &&
+      deployment.rollout !== 'FAILED' &&
+      (deployment.kind === 'taskSet' ? deployment.status !== 'DRAINING' : deployment === primary),
+  );
+}
+
+/** The tasks that want an instance and have none, or are about to lose theirs. */
+export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: readonly Host[]): Waiting[] {
+  const byService = (tasks: readonly Task[]) => groupBy(tasks, (task) => task.service);
+  const displaced = byService(leaving.flatMap((host) => host.tasks).filter((task) => !task.stopping));
+  const provisioning = byService(cluster.tasks.filter((task) => !task.instanceArn && !task.stopping));
+  const counts = new Map<Workload, number>();
+  const add = (workload: Workload | undefined, count: number) => workload && tally(counts, workload, count);
+
+  for (const task of [...provisioning.values()].flat()) add(workloads.ofTask(task), 1);
+
+  let tasksByService: Map<string | undefined, Task[]> | undefined;
+  for (const service of cluster.services) {
+    if (service.daemon) continue;
+    const active = activeDeploymentsOf(service);
+    for (const deployment of service.deployments) {
+      const own = (tasks: readonly Task[] = []) => tasks.filter((task) => deploymentOf(service, task) === deployment);
+      const placed = deployment.running + Math.max(deployment.pending, own(provisioning.get(service.name)).length);
+      const short = active.includes(deployment) ? shortfallOf(service, deployment, placed) : 0;
+      // A rollout replaces its old tasks anyway. After a failed one, they are all that the service has.
+      const kept = active.includes(deployment) || (active.length === 0 && deployment.rollout !== 'FAILED');
+      const moving = kept ? own(displaced.get(service.name)) : [];
+      const unreplaced = Math.max(0, moving.length - Math.max(0, placed - deployment.desired));
+      for (const task of moving.slice(0, unreplaced)) add(workloads.ofTask(task), 1);
+
+      if (short === 0) continue;
+      const shares = deployment.capacityProviders;
+      if (shares.length > 1) {
+        tasksByService ??= byService(cluster.tasks);
+        const split = splitOverProviders(shares, own(tasksByService.get(service.name)), short);
+        for (const [provider, count] of split) add(workloads.of(service, deployment, provider), count);
+      } else add(workloads.of(service, deployment, shares[0]?.name), short);
+    }
+  }
+  return [...counts].map(([workload, count]) => ({ workload, count }));
+}
+
+function shortfallOf(service: Service, deployment: Deployment, placed: number): number {
+  const unbounded = deployment.kind === 'taskSet' || service.keepsBothRevisions;
+  const allowed = unbounded ? deployment.desired : ceilingOf(service) - placedTasksOf(service);
+  return Math.max(0, Math.min(deployment.desired - placed, allowed));
+}
+
+/** Each base is filled first; then each task goes to the provider that is furthest behind its weight. */
+function splitOverProviders(shares: readonly ProviderShare[], tasks: readonly Task[], count: number) {
+  const present = new Map<string | undefined, number>();
+  for (const task of tasks) if (!task.stopping) tally(present, task.capacityProvider, 1);
+  const split = new Map<string, number>();
+  for (let assigned = 0; assigned < count; assigned++) {
+    const next = minBy(shares, ({ name, base, weight }) => {
+      const beyondBase = (present.get(name) ?? 0) + (split.get(name) ?? 0) - base;
+      return beyondBase < 0 ? -1 : (beyondBase + 1) / weight;
+    });
+    if (next) tally(split, next.name, 1);
+  }
+  return split;
+}

@@ -1,0 +1,145 @@
+// What a group's next instance will be like.
+import type { GroupMemory, Learned } from '../memory';
+import type { Attributes, Cluster, Group, Instance, InstanceType, Port } from '../model';
+import { type Host, reserveForDaemons } from '../placement/host';
+import { interfacesOf, TRUNK_ATTRIBUTE } from '../placement/interfaces';
+import { gpusOf } from '../placement/layout';
+import type { Workload } from '../placement/workload';
+
+/** Instances register 94% to 98% of their nominal memory. */
+const UNSEEN_MEMORY_SHARE = 0.94;
+const AGENT_PORTS: readonly Port[] = ['tcp/22', 'tcp/2375', 'tcp/2376', 'tcp/51678', 'tcp/51679'];
+/** Roughly us-east-1's On-Demand rates. Only their proportions matter: they rank types whose price we do not read. */
+const USD_PER_HOUR = { vcpu: 0.035, gib: 0.0033, gpu: 0.35 };
+
+type Capacity = Host['capacity'];
+
+export interface Blueprint {
+  readonly type: string;
+  /** Dollars an hour, or an estimate of them. */
+  readonly cost: number;
+  /** A fresh instance, with the daemons' share taken. */
+  hostIn(zone: string): Host;
+}
+
+const templateOf = (group: Group): string => (group.template ? `${group.template.id}:${group.template.version}` : '');
+
+/** Notes what the group's instances registered. The newest of each type speaks for it, since images drift. */
+export function learn(cluster: Cluster, group: Group, instances: readonly Instance[], memory: GroupMemory): void {
+  if (memory.learned?.template !== templateOf(group)) memory.learned = undefined;
+  const newestLast = instances.toSorted((a, b) => a.registeredAt - b.registeredAt);
+  const newest = newestLast.at(-1);
+  if (!newest) return;
+  const sizes: Learned['sizes'] = { ...memory.learned?.sizes };
+  for (const instance of newestLast) sizes[instance.type] = { ...instance.registered, gpus: gpusOf(cluster, instance) };
+  memory.learned = { template: templateOf(group), sizes, attributes: sharedAttributes(newestLast.slice(-3)) };
+}
+
+/** What the newest few agree on: a new image's attributes soon show, and those set on one instance by hand do not. */
+function sharedAttributes(instances: readonly Instance[]): Attributes {
+  const shared = Object.entries(instances.at(-1)?.attributes ?? {}).filter(
+    ([name, value]) => name === TRUNK_ATTRIBUTE || instances.every((other) => other.attributes[name] === value),
+  );
+  return Object.fromEntries(shared);
+}
+
+const nominalCapacity = (type: InstanceType): Capacity => ({
+  cpu: type.vcpus * 1024,
+  memoryMiB: Math.floor(type.memoryMiB * UNSEEN_MEMORY_SHARE),
+  gpus: type.gpus,
+});
+
+const estimatedCost = ({ cpu, memoryMiB, gpus }: Capacity): number =>
+  (cpu / 1024) * USD_PER_HOUR.vcpu + (memoryMiB / 1024) * USD_PER_HOUR.gib + gpus * USD_PER_HOUR.gpu;
+
+export interface BlueprintSources {
+  readonly cluster: Cluster;
+  readonly group: Group;
+  readonly learned: Learned | undefined;
+  readonly daemons: readonly Workload[];
+  readonly now: number;
+}
+
+/** One for each type that the group may launch and that we can size, in the group's order. */
+export function blueprintsOf(sources: BlueprintSources): Blueprint[] {
+  const { cluster, group, learned } = sources;
+  const offered = group.offers.map((offer) => offer.type);
+  const types = offered.length > 0 ? offered : Object.keys(learned?.sizes ?? {});
+  return types.flatMap((name) => {
+    const type = cluster.instanceTypes[name];
+    const capacity = learned?.sizes[name] ?? registeredElsewhere(cluster, name) ?? (type && nominalCapacity(type));
+    if (!capacity) return [];
+    // By nominal size where known, so that two groups of one type cost the same whatever they have registered.
+    const cost = cluster.prices.onDemand[name] ?? estimatedCost(type ? nominalCapacity(type) : capacity);
+    return [blueprintOf(sources, name, capacity, cost)];
+  });
+}
+
+function registeredElsewhere(cluster: Cluster, type: string): Capacity | undefined {
+  const instance = cluster.instances.find((candidate) => candidate.type === type);
+  return instance && { ...instance.registered, gpus: gpusOf(cluster, instance) };
+}
+
+/** For a group that chooses among its types itself: an instance that is as small as any, in every respect. */
+export function leastOf(blueprints: readonly Blueprint[]): Blueprint | undefined {
+  const [first, ...others] = blueprints;
+  if (!first || others.length === 0) return first;
+  const hostIn = (zone: string): Host =>
+    others.reduce((least, other) => {
+      const host = other.hostIn(zone);
+      const agreed = Object.entries(least.attributes).filter(([name, value]) => host.attributes[name] === value);
+      return {
+        ...least,
+        attributes: Object.fromEntries(agreed),
+        attributesKnown: false,
+        cpu: Math.min(least.cpu, host.cpu),
+        memoryMiB: Math.min(least.memoryMiB, host.memoryMiB),
+        gpus: Math.min(least.gpus, host.gpus),
+        interfaces: Math.min(least.interfaces, host.interfaces),
+      };
+    }, first.hostIn(zone));
+  return { type: 'mixed', cost: Math.min(...blueprints.map(({ cost }) => cost)), hostIn };
+}
+
+export const subnetIn = (cluster: Cluster, group: Group, zone: string): string | undefined =>
+  group.subnets.find((subnet) => cluster.subnetZones[subnet] === zone);
+
+function blueprintOf(sources: BlueprintSources, name: string, capacity: Capacity, cost: number): Blueprint {
+  const { cluster, group, learned, daemons, now } = sources;
+  const type = cluster.instanceTypes[name];
+  const attributesByZone = new Map<string, Attributes>();
+  const attributesIn = (zone: string): Attributes => {
+    const { 'ecs.subnet-id': _, ...learnedAttributes } = learned?.attributes ?? {};
+    const subnet = subnetIn(cluster, group, zone);
+    return {
+      ...learnedAttributes,
+      'ecs.availability-zone': zone,
+      'ecs.instance-type': name,
+      ...(type && { 'ecs.cpu-architecture': type.architecture }),
+      ...(subnet && { 'ecs.subnet-id': subnet }),
+    };
+  };
+  const hostIn = (zone: string): Host => {
+    const attributes = attributesByZone.get(zone) ?? attributesIn(zone);
+    attributesByZone.set(zone, attributes);
+    const host: Host = {
+      id: 'a new instance',
+      zone,
+      group: group.name,
+      attributes,
+      attributesKnown: learned !== undefined,
+      provider: group.provider?.name,
+      registeredAt: now,
+      capacity,
+      tasks: [],
+      ...capacity,
+      interfaces: interfacesOf(type, attributes),
+      takenPorts: new Set(AGENT_PORTS),
+      tasksByGroup: new Map(),
+      guests: [],
+    };
+    reserveForDaemons(host, daemons);
+    return host;
+  };
+  return { type: name, cost, hostIn };
+}

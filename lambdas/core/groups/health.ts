@@ -1,0 +1,57 @@
+import type { Context } from '../context';
+import { MINUTE } from '../time';
+import type { ManagedGroup } from './managed-group';
+import { isProtected } from './standing';
+import { isPaused } from './trouble';
+
+/** Agents reconnect several times an hour. Only one that stays away this long is lost. */
+const LOST_AFTER_MS = 10 * MINUTE;
+const MASS_SHARE = 1 / 5;
+const MASS_COUNT = 3;
+
+export function watchAgents(context: Context): void {
+  const { cluster, memory, plan, now } = context;
+  const gone = new Set(cluster.goneInstances);
+  const members = new Set(cluster.groups.flatMap((group) => group.members.map(({ id }) => id)));
+  // Stopped instances, such as a warm pool's, stay registered and disconnected without being a fault.
+  const present = cluster.instances.filter(({ id, agentConnected }) => agentConnected || members.has(id));
+  const disconnected = present.filter(({ id, agentConnected }) => !agentConnected && !gone.has(id));
+  const since = disconnected.map(({ id }) => [id, memory.disconnectedSince?.[id] ?? now] as const);
+  memory.disconnectedSince = since.length > 0 ? Object.fromEntries(since) : undefined;
+
+  // Those that we terminate disconnect on their way out.
+  const count = disconnected.filter(({ id }) => context.drains.get(id)?.emptySince === undefined).length;
+  if (count > MASS_COUNT && count > present.length * MASS_SHARE) {
+    plan.massDisconnection = count;
+    plan.warnings.add(`${count} of ${present.length} agents are disconnected, so nothing is removed.`);
+  }
+  if (context.notes.switches.paused === 'all') return;
+  for (const instanceId of gone) plan.deregistrations.push({ instanceId, reason: 'Its EC2 instance is gone' });
+}
+
+export const isLost = ({ memory, now }: Context, instanceId: string): boolean =>
+  now - (memory.disconnectedSince?.[instanceId] ?? now) >= LOST_AFTER_MS;
+
+/** Why nothing at all may be removed now. */
+export function whyNothingGoes({ cluster, plan }: Context): string | undefined {
+  if (cluster.gaps.length > 0) return `The cluster could not be read in full: ${cluster.gaps[0]}`;
+  return plan.massDisconnection === undefined ? undefined : 'Too many agents are disconnected';
+}
+
+/** They run nothing, and are no room. What they were launched for is bought again. */
+export function removeBrokenInstances(context: Context, managed: ManagedGroup): void {
+  const { group, memory } = managed;
+  if (managed.whyNotSized || managed.whyNotShrunk || whyNothingGoes(context)) return;
+  let aboveMinimum = managed.desired - group.min;
+  for (const member of managed.broken) {
+    // At its minimum the group would launch another at once, whatever our pause says.
+    if (aboveMinimum-- <= 0 && isPaused(memory, context.now)) return;
+    if (context.drains.has(member.id)) continue;
+    if (isProtected(group, member)) {
+      context.plan.warnings.add(`Group ${group.name} has instances that never registered, but they are protected.`);
+      continue;
+    }
+    const reason = `It did not register within ${context.settings.launchTimeoutMinutes} minutes`;
+    context.plan.drains.push({ instanceId: member.id, group: group.name, cause: 'replace', busy: false, reason });
+  }
+}

@@ -1,0 +1,128 @@
+// The one answer to "does this fit", for instances that exist and for those that do not yet.
+import { tally } from '../lists';
+import type { Attributes, Instance, Port, Size, Task } from '../model';
+import { evaluate } from '../query';
+import type { Workload } from './workload';
+
+const MOST_RESERVED_PORTS = 100;
+
+export interface Host {
+  readonly id: string;
+  readonly zone: string;
+  /** Absent outside the tagged groups. */
+  readonly group?: string;
+  /** Absent while it is only expected. */
+  readonly instance?: Instance;
+  readonly attributes: Attributes;
+  /** False when we have never seen its kind register, and so know only its built-in attributes. */
+  readonly attributesKnown: boolean;
+  readonly provider?: string;
+  readonly registeredAt: number;
+  readonly capacity: Size & { readonly gpus: number };
+  readonly tasks: readonly Task[];
+  /** What is free. */
+  cpu: number;
+  memoryMiB: number;
+  gpus: number;
+  interfaces: number;
+  readonly takenPorts: Set<Port>;
+  readonly tasksByGroup: Map<string, number>;
+  /** Tasks that the model has put here. */
+  readonly guests: Workload[];
+}
+
+/** Whether the task's constraints allow this host, however full it is. Undefined when we cannot tell. */
+export function suits(host: Host, workload: Workload): boolean | undefined {
+  if (workload.provider !== undefined && workload.provider !== host.provider) return false;
+  if (workload.zones && !workload.zones.has(host.zone)) return false;
+  let certain = workload.unreadable === undefined;
+  for (const [name, wanted] of workload.attributes) {
+    const value = host.attributes[name];
+    if (value !== undefined) {
+      if (wanted !== undefined && value !== wanted) return false;
+    } else if (host.attributesKnown && wanted === undefined) return false;
+    // A new instance is taken to run a current Linux agent, which has every capability.
+    else if (wanted === 'windows') certain = false;
+  }
+  for (const query of workload.queries) {
+    const matches = evaluate(query, subjectOf(host));
+    if (matches === false) return false;
+    if (matches === undefined) certain = false;
+  }
+  return certain ? true : undefined;
+}
+
+function subjectOf(host: Host): Parameters<typeof evaluate>[1] {
+  const { instance, tasksByGroup } = host;
+  return {
+    attributes: host.attributes,
+    taskGroups: { has: (group) => tasksByGroup.has(group), [Symbol.iterator]: () => tasksByGroup.keys() },
+    agentConnected: instance?.agentConnected ?? true,
+    agentVersion: instance?.agentVersion,
+    ec2InstanceId: host.id,
+    registeredAt: host.registeredAt,
+    runningTasksCount: (instance?.taskCount ?? 0) + host.guests.length,
+    complete: host.attributesKnown,
+  };
+}
+
+const gpusNeeded = (host: Host, workload: Workload): number =>
+  workload.gpus === 'all' ? Math.max(1, host.capacity.gpus) : workload.gpus;
+
+/** How many times the size goes into what is free. */
+export const timesInto = (free: Size, size: Size): number =>
+  Math.max(0, Math.floor(Math.min(ratio(free.cpu, size.cpu), ratio(free.memoryMiB, size.memoryMiB))));
+
+const ratio = (free: number, needed: number): number => (needed > 0 ? free / needed : Number.POSITIVE_INFINITY);
+
+/** How many more of the task the host's free resources hold, whatever its constraints say. */
+export function spaceFor(host: Host, workload: Workload): number {
+  if (host.cpu < workload.cpu || host.memoryMiB < workload.memoryMiB) return 0;
+  let space = timesInto(host, workload);
+  if (workload.gpus !== 0) space = Math.min(space, Math.floor(host.gpus / gpusNeeded(host, workload)));
+  if (workload.awsvpc) space = Math.min(space, host.interfaces);
+  if (workload.distinct) space = Math.min(space, host.tasksByGroup.has(workload.taskGroup) ? 0 : 1);
+  if (workload.ports.length > 0) {
+    const tooMany = host.takenPorts.size + workload.ports.length > MOST_RESERVED_PORTS;
+    space = Math.min(space, tooMany || workload.ports.some((port) => host.takenPorts.has(port)) ? 0 : 1);
+  }
+  return Math.max(0, space);
+}
+
+/** How many more of the task certainly fit. */
+export function slotsFor(host: Host, workload: Workload): number {
+  const space = spaceFor(host, workload);
+  return space > 0 && suits(host, workload) ? space : 0;
+}
+
+export const fits = (host: Host, workload: Workload): boolean => slotsFor(host, workload) > 0;
+
+/** Takes a task's share of the host or, with -1, gives it back. */
+export function reserve(host: Host, workload: Workload, sign: 1 | -1 = 1): void {
+  host.cpu -= sign * workload.cpu;
+  host.memoryMiB -= sign * workload.memoryMiB;
+  host.gpus -= sign * gpusNeeded(host, workload);
+  if (workload.awsvpc) host.interfaces -= sign;
+  for (const port of workload.ports) host.takenPorts[sign > 0 ? 'add' : 'delete'](port);
+  tally(host.tasksByGroup, workload.taskGroup, sign);
+}
+
+export function lodge(host: Host, workload: Workload): void {
+  reserve(host, workload);
+  host.guests.push(workload);
+}
+
+/** ECS holds back a daemon's share of every instance that it is meant for, from before it starts. */
+export function reserveForDaemons(host: Host, daemons: readonly Workload[]): void {
+  for (const daemon of daemons) {
+    if (host.tasksByGroup.has(daemon.taskGroup) || suits(host, daemon) === false) continue;
+    if (spaceFor(host, daemon) > 0) reserve(host, daemon);
+  }
+}
+
+export const copyOf = (host: Host): Host => ({
+  ...host,
+  takenPorts: new Set(host.takenPorts),
+  tasksByGroup: new Map(host.tasksByGroup),
+  guests: [...host.guests],
+});

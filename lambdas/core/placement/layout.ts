@@ -1,0 +1,119 @@
+import type { Context } from '../context';
+import { type Waiting, waitingTasksOf } from '../demand/waiting';
+import { groupBy, tally } from '../lists';
+import type { Cluster, Instance, Member, Size, Task } from '../model';
+import { type Host, reserveForDaemons } from './host';
+import { interfacesOf } from './interfaces';
+import { Room } from './room';
+import { primaryOf, type Workload, type Workloads } from './workload';
+
+/** The cluster's instances as hosts, once its waiting tasks have gone into the room that there is. */
+export interface Layout {
+  readonly workloads: Workloads;
+  /** By EC2 id. */
+  readonly hosts: ReadonlyMap<string, Host>;
+  /** Those that drain, or are about to. */
+  readonly leaving: ReadonlySet<Host>;
+  readonly room: Room;
+  readonly waiting: readonly Waiting[];
+  /** Those of the waiting tasks that the room does not hold. */
+  readonly leftOver: readonly Waiting[];
+}
+
+export function daemonsOf(cluster: Cluster, workloads: Workloads): Workload[] {
+  return cluster.services.flatMap((service) => {
+    const primary = service.daemon ? primaryOf(service) : undefined;
+    return (primary && workloads.of(service, primary)) ?? [];
+  });
+}
+
+/** With `takenBack`, the layout as it would be if those instances' drains were undone. */
+export function layOut(context: Context, workloads: Workloads, takenBack: ReadonlySet<string> = new Set()): Layout {
+  const { cluster } = context;
+  const memberships = new Map<string, { group: string; member?: Member }>();
+  for (const { id, group } of cluster.unattached) memberships.set(id, { group });
+  for (const { name, members } of cluster.groups) {
+    for (const member of members) memberships.set(member.id, { group: name, member });
+  }
+  const tasksOn = groupBy(cluster.tasks, (task) => task.instanceArn);
+  const daemons = daemonsOf(cluster, workloads);
+  const unlisted = new Set(cluster.unlistedInstances);
+  const gone = new Set(cluster.goneInstances);
+
+  const hosts = new Map<string, Host>();
+  const leaving = new Set<Host>();
+  const open: Host[] = [];
+  for (const instance of cluster.instances) {
+    if (gone.has(instance.id)) continue;
+    const { group, member } = memberships.get(instance.id) ?? {};
+    const host = hostOf(cluster, instance, group, tasksOn.get(instance.arn) ?? []);
+    if (!unlisted.has(instance.id) || instance.taskCount === 0) reserveForDaemons(host, daemons);
+    hosts.set(instance.id, host);
+
+    const drain = context.drains.get(instance.id);
+    const returning = takenBack.has(instance.id) || drain?.phase === 'undoing';
+    const doomed = member?.lifecycleState.startsWith('Terminat');
+    if (doomed || (!returning && (drain || instance.status === 'DRAINING'))) leaving.add(host);
+    else if (instance.agentConnected && (returning || instance.status === 'ACTIVE')) open.push(host);
+  }
+
+  const room = new Room(open);
+  const waiting = waitingTasksOf(cluster, workloads, [...leaving]);
+  const wanted = waiting.filter(({ workload }) => !context.isHeld(workload.service?.name));
+  return { workloads, hosts, leaving, room, waiting, leftOver: placeWaiting(room, wanted) };
+}
+
+/** Takes the kindest view of what ECS leaves open, since buying too little is put right by the next decision. */
+function placeWaiting(room: Room, waiting: readonly Waiting[]): Waiting[] {
+  const fullest = (host: Host) => -host[room.scarce];
+  const tooLarge: Size[] = [];
+  const leftOver: Waiting[] = [];
+  for (const { workload, count } of waiting.toSorted((a, b) => b.workload[room.scarce] - a.workload[room.scarce])) {
+    let left = count;
+    if (!tooLarge.some((size) => size.cpu <= workload.cpu && size.memoryMiB <= workload.memoryMiB)) {
+      while (left > 0 && room.place(workload, fullest)) left--;
+      if (left > 0 && needsOnlySpace(workload)) tooLarge.push(workload);
+    }
+    if (left > 0) leftOver.push({ workload, count: left });
+  }
+  return leftOver;
+}
+
+const needsOnlySpace = (workload: Workload): boolean =>
+  workload.ports.length + workload.attributes.length + workload.queries.length === 0 &&
+  !(workload.gpus || workload.awsvpc || workload.distinct || workload.provider || workload.unreadable);
+
+export const gpusOf = (cluster: Cluster, instance: Instance): number =>
+  instance.gpus?.registered ?? cluster.instanceTypes[instance.type]?.gpus ?? 0;
+
+function hostOf(cluster: Cluster, instance: Instance, group: string | undefined, tasks: readonly Task[]): Host {
+  const totalGpus = gpusOf(cluster, instance);
+  const tasksByGroup = new Map<string, number>();
+  let gpus = totalGpus;
+  let interfaces = interfacesOf(cluster.instanceTypes[instance.type], instance.attributes);
+  for (const task of tasks) {
+    const definition = cluster.taskDefinitions[task.taskDefinitionArn];
+    tally(tasksByGroup, task.group, 1);
+    if (definition?.awsvpc) interfaces--;
+    gpus -= definition?.gpus === 'all' ? totalGpus : (definition?.gpus ?? 0);
+  }
+  return {
+    id: instance.id,
+    zone: instance.zone,
+    group,
+    instance,
+    attributes: instance.attributes,
+    attributesKnown: true,
+    provider: instance.capacityProvider,
+    registeredAt: instance.registeredAt,
+    capacity: { cpu: instance.registered.cpu, memoryMiB: instance.registered.memoryMiB, gpus: totalGpus },
+    tasks,
+    cpu: instance.remaining.cpu,
+    memoryMiB: instance.remaining.memoryMiB,
+    gpus: Math.min(gpus, instance.gpus?.remaining ?? gpus),
+    interfaces,
+    takenPorts: new Set(instance.takenPorts),
+    tasksByGroup,
+    guests: [],
+  };
+}

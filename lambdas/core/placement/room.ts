@@ -1,0 +1,154 @@
+import { getOrAdd, sumOf, tally } from '../lists';
+import type { Size } from '../model';
+import { fits, type Host, lodge, reserve, slotsFor } from './host';
+import { Shelves } from './shelves';
+import type { Workload } from './workload';
+
+/**
+ * How many hosts that fit are compared in each zone. Past this, the rest are fuller (for binpack, emptier) than those
+ * compared, so ECS is unlikely to prefer them, and a decision's cost stays linear in the size of the cluster.
+ */
+const MOST_COMPARED = 48;
+
+/** Scores hosts that ECS holds equal; the highest gets the task. ECS's own tie-break is unknown. */
+export type TieBreak = (host: Host, workload: Workload) => number;
+
+interface Choice {
+  readonly host: Host;
+  readonly rank: number;
+  readonly score: number;
+}
+
+const beats = (rank: number, score: number, best: Choice | undefined): boolean =>
+  !best || rank < best.rank || (rank === best.rank && score > best.score);
+
+/** The hosts that take tasks, and where ECS would put the next one. */
+export class Room {
+  readonly scarce: keyof Size;
+  private readonly zones = new Map<string, Shelves>();
+  private readonly open = new Set<Host>();
+  /** By task group, then zone. Tasks on closed hosts do not count, as for ECS. */
+  private readonly spread = new Map<string, Map<string, number>>();
+  private undoSteps: (() => void)[] | undefined;
+
+  constructor(hosts: readonly Host[]) {
+    const freeShare = (resource: keyof Size) => sumOf(hosts, (host) => host[resource] / host.capacity[resource]);
+    this.scarce = freeShare('memoryMiB') < freeShare('cpu') ? 'memoryMiB' : 'cpu';
+    const largest = hosts.reduce((most, host) => Math.max(most, host.capacity[this.scarce]), 1);
+    for (const host of hosts) {
+      getOrAdd(this.zones, host.zone, () => new Shelves(this.scarce, largest));
+      this.admit(host, 1);
+    }
+  }
+
+  isOpen(host: Host): boolean {
+    return this.open.has(host);
+  }
+
+  hostsIn(zone: string): number {
+    return this.zones.get(zone)?.size ?? 0;
+  }
+
+  freeIn(zone: string): Size {
+    return this.zones.get(zone)?.free ?? { cpu: 0, memoryMiB: 0 };
+  }
+
+  /** The zones that have a host. */
+  zoneNames(): string[] {
+    return [...this.zones.keys()].filter((zone) => this.hostsIn(zone) > 0);
+  }
+
+  /** The tasks of a task group in each zone that has one. */
+  spreadOf(taskGroup: string): ReadonlyMap<string, number> {
+    return this.spread.get(taskGroup) ?? new Map();
+  }
+
+  /** How many of the task the zone has room for, counted no further than `enough`. */
+  slotsIn(zone: string, workload: Workload, enough: number): number {
+    let slots = 0;
+    this.zones.get(zone)?.visit(workload, 'emptiest', (host) => {
+      slots += slotsFor(host, workload);
+      return slots < enough;
+    });
+    return Math.min(slots, enough);
+  }
+
+  /** Puts one task where ECS would. Undefined when it fits nowhere. */
+  place(workload: Workload, tieBreak: TieBreak): Host | undefined {
+    const host = this.choose(workload, tieBreak);
+    if (!host) return undefined;
+    this.change(host, workload, 1);
+    this.undoSteps?.push(() => this.change(host, workload, -1));
+    return host;
+  }
+
+  /** As DRAINING does. */
+  close(host: Host): void {
+    if (!this.isOpen(host)) return;
+    this.admit(host, -1);
+    this.undoSteps?.push(() => this.admit(host, 1));
+  }
+
+  /** Runs the changes, and takes them back unless `keep` says otherwise of their result. */
+  attempt<T>(changes: () => T, keep: (result: T) => boolean): T {
+    const outer = this.undoSteps;
+    const steps = outer ?? [];
+    const start = steps.length;
+    this.undoSteps = steps;
+    const result = changes();
+    if (!keep(result)) while (steps.length > start) steps.pop()?.();
+    this.undoSteps = outer;
+    return result;
+  }
+
+  private choose(workload: Workload, tieBreak: TieBreak): Host | undefined {
+    const spread = this.spread.get(workload.taskGroup);
+    const tasksIn = (zone: string) => (workload.spreadsOverZones ? (spread?.get(zone) ?? 0) : 0);
+    let best: Choice | undefined;
+    for (const [zone, shelves] of [...this.zones].sort(([a], [b]) => tasksIn(a) - tasksIn(b))) {
+      if (best && tasksIn(zone) > tasksIn(best.host.zone)) break;
+      best = bestOf(shelves, workload, tieBreak, best);
+    }
+    return best?.host;
+  }
+
+  private change(host: Host, workload: Workload, sign: 1 | -1): void {
+    const shelves = this.zones.get(host.zone);
+    shelves?.remove(host);
+    if (sign > 0) lodge(host, workload);
+    else {
+      reserve(host, workload, -1);
+      host.guests.pop();
+    }
+    shelves?.add(host);
+    this.countTasks(workload.taskGroup, host.zone, sign);
+  }
+
+  private admit(host: Host, sign: 1 | -1): void {
+    this.open[sign > 0 ? 'add' : 'delete'](host);
+    this.zones.get(host.zone)?.[sign > 0 ? 'add' : 'remove'](host);
+    for (const [taskGroup, count] of host.tasksByGroup) this.countTasks(taskGroup, host.zone, sign * count);
+  }
+
+  private countTasks(taskGroup: string, zone: string, change: number): void {
+    const byZone = getOrAdd(this.spread, taskGroup, () => new Map<string, number>());
+    tally(byZone, zone, change);
+  }
+}
+
+function bestOf(shelves: Shelves, workload: Workload, tieBreak: TieBreak, soFar: Choice | undefined) {
+  const { prefers } = workload;
+  const packs = prefers === 'cpu' || prefers === 'memoryMiB';
+  let best = soFar;
+  let compared = 0;
+  shelves.visit(workload, packs ? 'fullest' : 'emptiest', (host) => {
+    if (!fits(host, workload)) return true;
+    const rank = packs ? host[prefers] : prefers === 'fewest' ? (host.tasksByGroup.get(workload.taskGroup) ?? 0) : 0;
+    if (!best || rank <= best.rank) {
+      const score = tieBreak(host, workload);
+      if (beats(rank, score, best)) best = { host, rank, score };
+    }
+    return ++compared < MOST_COMPARED;
+  });
+  return best;
+}

@@ -1,0 +1,46 @@
+import type { Size } from '../model';
+import type { Host } from './host';
+
+const LEVELS = 64;
+
+/** One zone's open hosts, sorted coarsely by how much they have free of the resource that runs out first. */
+export class Shelves {
+  readonly free = { cpu: 0, memoryMiB: 0 };
+  size = 0;
+  private readonly levels = Array.from({ length: LEVELS + 1 }, () => new Set<Host>());
+
+  constructor(
+    private readonly scarce: keyof Size,
+    private readonly largest: number,
+  ) {}
+
+  /** A host must be taken off before its free resources change, and added again after. */
+  add(host: Host): void {
+    this.levels[this.levelOf(host)]?.add(host);
+    this.count(host, 1);
+  }
+
+  remove(host: Host): void {
+    this.levels[this.levelOf(host)]?.delete(host);
+    this.count(host, -1);
+  }
+
+  /** Visits the hosts that may have this much free, until the visitor returns false. */
+  visit(size: Size, order: 'emptiest' | 'fullest', visitor: (host: Host) => boolean): void {
+    const lowest = this.levelOf(size);
+    for (let step = 0; step <= LEVELS - lowest; step++) {
+      const level = this.levels[order === 'emptiest' ? LEVELS - step : lowest + step];
+      if (level?.size) for (const host of level) if (!visitor(host)) return;
+    }
+  }
+
+  private levelOf(size: Size): number {
+    return Math.max(0, Math.min(LEVELS, Math.floor((size[this.scarce] * LEVELS) / this.largest)));
+  }
+
+  private count(host: Host, sign: 1 | -1): void {
+    this.size += sign;
+    this.free.cpu += sign * host.cpu;
+    this.free.memoryMiB += sign * host.memoryMiB;
+  }
+}

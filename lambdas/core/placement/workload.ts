@@ -1,0 +1,146 @@
+import { getOrAdd } from '../lists';
+import type { Cluster, Deployment, PlacementStrategy, Service, Size, Task, TaskDefinition } from '../model';
+import { parseQuery, type Query } from '../query';
+
+/** A kind of task: all that decides where one may run, and where ECS would put it. */
+export interface Workload extends Size {
+  /** The service, or a standalone task's group. */
+  readonly name: string;
+  readonly service?: Service;
+  readonly taskGroup: string;
+  readonly gpus: number | 'all';
+  readonly ports: TaskDefinition['ports'];
+  readonly awsvpc: boolean;
+  /** By name: the value that it must have, or undefined where any will do. */
+  readonly attributes: readonly (readonly [string, string | undefined])[];
+  readonly distinct: boolean;
+  readonly queries: readonly Query[];
+  /** Why one of its expressions cannot be evaluated. */
+  readonly unreadable?: string;
+  /** Those of its subnets, when all are known. */
+  readonly zones?: ReadonlySet<string>;
+  readonly provider?: string;
+  readonly spreadsOverZones: boolean;
+  /** How ECS chooses within a zone: the fewest of its tasks, the least of a resource, or in a way we cannot foresee. */
+  readonly prefers: 'fewest' | keyof Size | 'unknown';
+}
+
+const ZONE_FIELD = 'attribute:ecs.availability-zone';
+
+function preferencesOf(strategy: readonly PlacementStrategy[]): Pick<Workload, 'spreadsOverZones' | 'prefers'> {
+  const [first] = strategy;
+  if (!first) return { spreadsOverZones: true, prefers: 'fewest' };
+  const spreadsOverZones = first.type === 'spread' && first.field?.toLowerCase() === ZONE_FIELD;
+  const next = strategy[spreadsOverZones ? 1 : 0];
+  const field = next?.field?.toLowerCase();
+  if (next?.type === 'binpack') return { spreadsOverZones, prefers: field === 'cpu' ? 'cpu' : 'memoryMiB' };
+  const byInstance = next?.type === 'spread' && (field === 'instanceid' || field === 'host');
+  return { spreadsOverZones, prefers: byInstance ? 'fewest' : 'unknown' };
+}
+
+function attributesOf(definition: TaskDefinition): Workload['attributes'] {
+  const attributes = definition.requiredAttributes.map((name): [string, string | undefined] => [name, undefined]);
+  if (definition.os) attributes.push(['ecs.os-type', definition.os]);
+  if (definition.architecture) attributes.push(['ecs.cpu-architecture', definition.architecture]);
+  return attributes;
+}
+
+/** A task that has a size and no other needs. */
+export const plainWorkload = (name: string, { cpu, memoryMiB }: Size): Workload => ({
+  name,
+  taskGroup: name,
+  cpu,
+  memoryMiB,
+  gpus: 0,
+  ports: [],
+  awsvpc: false,
+  attributes: [],
+  distinct: false,
+  queries: [],
+  spreadsOverZones: true,
+  prefers: 'fewest',
+});
+
+export const primaryOf = (service: Service): Deployment | undefined =>
+  service.deployments.find((deployment) => deployment.status === 'PRIMARY') ?? service.deployments[0];
+
+/** One cluster's workloads, each built once. */
+export class Workloads {
+  readonly services: ReadonlyMap<string, Service>;
+  private readonly built = new Map<Deployment, Map<string | undefined, Workload>>();
+  private readonly parsed = new Map<string, ReturnType<typeof parseQuery>>();
+
+  constructor(private readonly cluster: Cluster) {
+    this.services = new Map(cluster.services.map((service) => [service.name, service]));
+  }
+
+  /** Undefined when its task definition could not be read. */
+  of(service: Service, deployment: Deployment, provider?: string): Workload | undefined {
+    const definition = this.cluster.taskDefinitions[deployment.taskDefinitionArn];
+    if (!definition) return undefined;
+    return getOrAdd(
+      getOrAdd(this.built, deployment, () => new Map()),
+      provider,
+      () => ({
+        ...this.fromDefinition(service.name, definition, service.memberOf),
+        ...preferencesOf(service.placementStrategy),
+        service,
+        taskGroup: `service:${service.name}`,
+        distinct: service.distinctInstance || definition.distinctInstance,
+        zones: definition.awsvpc ? this.zonesOf(deployment.subnets) : undefined,
+        provider,
+      }),
+    );
+  }
+
+  /** What ECS would start in this task's place. */
+  ofTask(task: Task): Workload | undefined {
+    if (task.service === undefined) return this.ofStandalone(task);
+    const service = this.services.get(task.service);
+    const deployment = service && deploymentOf(service, task);
+    if (!service || !deployment) return undefined;
+    const provider = task.capacityProvider ?? deployment.capacityProviders[0]?.name;
+    return this.of(service, deployment, deployment.capacityProviders.length > 0 ? provider : undefined);
+  }
+
+  /** The expressions that could not be parsed, each with why. */
+  unreadable(): [expression: string, reason: string][] {
+    return [...this.parsed].flatMap(([text, result]): [string, string][] => (result.ok ? [] : [[text, result.reason]]));
+  }
+
+  private ofStandalone(task: Task): Workload | undefined {
+    const definition = this.cluster.taskDefinitions[task.taskDefinitionArn];
+    if (!definition) return undefined;
+    const { cpu, memoryMiB, capacityProvider: provider } = task;
+    return { ...this.fromDefinition(task.group, definition, []), cpu, memoryMiB, provider };
+  }
+
+  private fromDefinition(name: string, definition: TaskDefinition, memberOf: readonly string[]): Workload {
+    const queries: Query[] = [];
+    let unreadable: string | undefined;
+    for (const text of [...memberOf, ...definition.memberOf]) {
+      const result = getOrAdd(this.parsed, text, () => parseQuery(text));
+      if (result.ok) queries.push(result.query);
+      else unreadable = result.reason;
+    }
+    const { gpus, ports, awsvpc, distinctInstance: distinct } = definition;
+    const attributes = attributesOf(definition);
+    return { ...plainWorkload(name, definition), gpus, ports, awsvpc, distinct, attributes, queries, unreadable };
+  }
+
+  private zonesOf(subnets: readonly string[]): Set<string> | undefined {
+    const zones = subnets.flatMap((subnet) => this.cluster.subnetZones[subnet] ?? []);
+    return zones.length > 0 && zones.length === subnets.length ? new Set(zones) : undefined;
+  }
+}
+
+/** A task set's tasks do not always carry its id, so the revision is the second guess. */
+export function deploymentOf(service: Service, task: Task): Deployment | undefined {
+  const { deployments } = service;
+  if (deployments.length === 1) return deployments[0];
+  return (
+    deployments.find((deployment) => deployment.id === task.deploymentId) ??
+    deployments.find((deployment) => deployment.taskDefinitionArn === task.taskDefinitionArn) ??
+    primaryOf(service)
+  );
+}

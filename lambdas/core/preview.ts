@@ -1,0 +1,61 @@
+import { decide } from './decide';
+import { isProtected } from './groups/standing';
+import type { Cluster, Group, Member } from './model';
+import type { Unplaceable, Verdict } from './plan';
+import type { Settings } from './settings';
+
+/** What `plan --json` prints. */
+export interface PlanReport {
+  readonly cluster: string;
+  readonly launch: readonly { readonly group: string; readonly count: number; readonly reason: string }[];
+  readonly remove: readonly Verdict[];
+  readonly kept: readonly Verdict[];
+  readonly unplaceable: readonly Unplaceable[];
+  readonly warnings: readonly string[];
+}
+
+const PROTECTION_BATCH = 50;
+
+/** What the next poll would do, if nothing had happened before and things stayed as they are. */
+export function preview(cluster: Cluster, settings: Settings, now: number): PlanReport {
+  const notes = { switches: {}, drains: [], reprieves: [], requests: [] };
+  const { plan } = decide({ cluster, settings, now, notes, memory: {}, occasion: { poll: true, preview: true } });
+  const remove = [...plan.surplus, ...plan.drains].map(({ instanceId, reason }) => ({ instanceId, reason }));
+  const removed = new Set(remove.map(({ instanceId }) => instanceId));
+  const registered = new Set(cluster.instances.map(({ id }) => id));
+  const whyKept = ({ id }: Member) =>
+    plan.kept.get(id) ?? (registered.has(id) ? 'It is already draining or terminating' : 'It has not registered');
+  return {
+    cluster: cluster.name,
+    launch: plan.launches.map(({ group, count, reason }) => ({ group, count, reason })),
+    remove,
+    kept: cluster.groups
+      .flatMap(({ members }) => members.filter(({ id }) => !removed.has(id)))
+      .map((member) => ({ instanceId: member.id, reason: whyKept(member) })),
+    unplaceable: plan.unplaceable,
+    warnings: [...plan.warnings, ...cluster.groups.flatMap(protectionWarning)],
+  };
+}
+
+/** CDK's capacity provider protects every new instance, and that outlives the managed scaling that it was for. */
+function protectionWarning(group: Group): string[] {
+  const everyOne = group.members.length > 0 && group.members.every((member) => isProtected(group, member));
+  if (!everyOne || group.provider?.managedScaling) return [];
+  const commands = commandsToUnprotect(group).join(' && ');
+  return [
+    `Every instance of group ${group.name} is protected from scale-in, so none can go. To clear that: ${commands}`,
+  ];
+}
+
+export function commandsToUnprotect(group: Group): string[] {
+  const name = `--auto-scaling-group-name '${group.name.replaceAll("'", "'\\''")}'`;
+  const ids = group.members.filter((member) => member.protectedFromScaleIn).map(({ id }) => id);
+  const commands = [`aws autoscaling update-auto-scaling-group ${name} --no-new-instances-protected-from-scale-in`];
+  for (let from = 0; from < ids.length; from += PROTECTION_BATCH) {
+    const batch = ids.slice(from, from + PROTECTION_BATCH).join(' ');
+    commands.push(
+      `aws autoscaling set-instance-protection ${name} --no-protected-from-scale-in --instance-ids ${batch}`,
+    );
+  }
+  return commands;
+}

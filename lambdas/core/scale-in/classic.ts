@@ -1,0 +1,47 @@
+// The LargestContainerDown strategy.
+import { isDeploying } from '../demand/waiting';
+import type { Size } from '../model';
+import type { Room } from '../placement/room';
+import { offersFor } from '../scale-out/offers';
+import type { ScaleOut } from '../scale-out/scale-out';
+import type { Ending } from '../wait-loop';
+import { findSurplus, type Scene, type Search, type Surplus } from './surplus';
+
+export interface Refusal {
+  readonly ending: Ending;
+  readonly reason: string;
+}
+
+/** With `largest`, every zone needs an instance and one and a half such tasks free. Without, any zone an instance. */
+export function meetsThreshold(room: Room, instance: Size, largest: Size | undefined): boolean {
+  const hasEnough = (zone: string) =>
+    (['cpu', 'memoryMiB'] as const).every((resource) => {
+      const task = largest?.[resource] ?? 0;
+      return room.freeIn(zone)[resource] >= instance[resource] + task + Math.ceil(task / 2);
+    });
+  const zones = room.zoneNames();
+  return largest ? zones.length > 0 && zones.every(hasEnough) : zones.some(hasEnough);
+}
+
+export function whyNotNow({ context, layout }: Scene, { growths }: ScaleOut): Refusal | undefined {
+  const deploying = context.cluster.services.find((service) => isDeploying(service) && !context.isHeld(service.name));
+  if (deploying) return { ending: 'deploying', reason: `${deploying.name} is being deployed` };
+  const leftOver = new Set(layout.leftOver.map(({ workload }) => workload));
+  const short = layout.waiting.find(
+    ({ workload }) =>
+      !context.isHeld(workload.service?.name) && (!leftOver.has(workload) || offersFor(growths, workload).length > 0),
+  );
+  return short && { ending: 'tasksShort', reason: `${short.workload.name} is short of tasks` };
+}
+
+export function removeOne(scene: Scene, search: Search): Surplus {
+  const { context, layout, headroom } = scene;
+  const largest = context.uses('LargestContainerUp') ? headroom.largest : undefined;
+  return findSurplus(scene, {
+    ...search,
+    veto: ({ host }, removed) => {
+      if (removed.length > 0) return 'LargestContainerDown removes one instance at a time';
+      return meetsThreshold(layout.room, host.capacity, largest) ? undefined : 'Too little of the cluster is free';
+    },
+  });
+}

@@ -1,0 +1,151 @@
+// What to launch for the waiting tasks that the room does not hold.
+import type { Waiting } from '../demand/waiting';
+import type { Blueprint } from '../groups/blueprint';
+import { groupBy, nameSome, plural, sumOf } from '../lists';
+import { pack } from '../packing';
+import { fits, type Host, lodge, suits } from '../placement/host';
+import type { Workload } from '../placement/workload';
+import type { Growth } from './growth';
+import { cheapestOffer, offersFor } from './offers';
+
+/** Instances on their way are paid for. They still cost a little, so that the packing leaves whole ones empty. */
+const SUNK_COST_SHARE = 0.001;
+
+interface Need {
+  readonly workload: Workload;
+  count: number;
+}
+
+/** A kind of instance to pack into: some that are on their way, or as many new ones as the group may add. */
+interface Bin {
+  readonly growth: Growth;
+  readonly blueprint: Blueprint;
+  readonly sample: Host;
+  readonly expected?: Host[];
+}
+
+/** Fills the instances on their way and adds to them. Returns what still waits. */
+export function buyFor(growths: readonly Growth[], waiting: readonly Waiting[]): Waiting[] {
+  if (waiting.length === 0) return [];
+  const names = [...new Set(waiting.map(({ workload }) => workload.name))].sort();
+  const total = sumOf(waiting, ({ count }) => count);
+  const reason = `${plural(total, 'waiting task')} of ${nameSome(names)} found no room`;
+  const needs: Need[] = waiting.map((entry) => ({ ...entry }));
+  const kinds = groupBy(needs, ({ workload }) => isPackable(growths, workload));
+
+  for (const need of kinds.get(false) ?? []) buyOneByOne(growths, need, reason);
+  const packable = kinds.get(true) ?? [];
+  const partlyFilled = hostsOf(growths).filter((host) => host.guests.length > 0);
+  for (const need of packable) fill(partlyFilled, need);
+  buyPacked(growths, packable, reason);
+  return needs.filter(({ count }) => count > 0);
+}
+
+const hostsOf = (growths: readonly Growth[]) => growths.flatMap((growth) => growth.newcomers.map(({ host }) => host));
+
+/** Its needs are a vector, the same in every zone and beside any neighbour. */
+function isPackable(growths: readonly Growth[], workload: Workload): boolean {
+  if (workload.gpus === 'all' || workload.queries.some((query) => query.dependsOnTasks)) return false;
+  return growths.every((growth) =>
+    growth.managed.blueprints.every((blueprint) => {
+      const [first, ...others] = growth.samplesOf(blueprint);
+      return !first || others.every((host) => fits(host, workload) === fits(first, workload));
+    }),
+  );
+}
+
+function fill(hosts: readonly Host[], need: Need): void {
+  for (const host of hosts) {
+    for (; need.count > 0 && fits(host, need.workload); need.count--) lodge(host, need.workload);
+  }
+}
+
+function buyOneByOne(growths: readonly Growth[], need: Need, reason: string): void {
+  fill(hostsOf(growths), need);
+  const offers = offersFor(growths, need.workload);
+  while (need.count > 0) {
+    const offer = cheapestOffer(offers);
+    const host = offer?.growth.add({ ...offer, needs: [need.workload], reason });
+    if (!host) return;
+    fill([host], need);
+  }
+}
+
+function buyPacked(growths: readonly Growth[], needs: readonly Need[], reason: string): void {
+  const bins = growths.flatMap(binsOf);
+  const { sizeOf, capacityOf } = dimensionsOf(needs.map(({ workload }) => workload));
+  const allowedBins = ({ workload }: Need) =>
+    bins.flatMap(({ sample }, index) => (suits(sample, workload) ? index : []));
+  // Many services share a size, and the packing is both faster and better with few sizes.
+  const open = needs.filter(({ count }) => count > 0);
+  const entries = open.map((need) => ({ need, size: sizeOf(need.workload), bins: allowedBins(need) }));
+  const items = [...groupBy(entries, (entry) => `${entry.size} in ${entry.bins}`).values()];
+  if (items.length === 0 || bins.length === 0) return;
+
+  const { patterns } = pack(
+    items.map((same) => ({ size: [], bins: [], ...same[0], count: sumOf(same, ({ need }) => need.count) })),
+    bins.map(({ growth, blueprint, sample, expected }) => ({
+      capacity: capacityOf(sample),
+      cost: growth.costOf(blueprint) * (expected ? SUNK_COST_SHARE : 1),
+      limit: expected?.length ?? growth.mayAdd,
+    })),
+  );
+  const queues = items.map((same) => same.flatMap(({ need }) => Array<Need>(need.count).fill(need)));
+  for (const { bin: index, counts, copies } of patterns) {
+    const bin = bins[index];
+    const used = counts.flatMap((count, item) => (count > 0 ? [{ count, queue: queues[item] ?? [] }] : []));
+    for (let copy = 0; bin && copy < copies; copy++) {
+      const load = used.flatMap(({ count, queue }) => queue.splice(-count));
+      const wish = { blueprint: bin.blueprint, needs: load.map(({ workload }) => workload), reason };
+      const host = bin.expected ? bin.expected.shift() : bin.growth.add(wish);
+      if (!host) break;
+      for (const need of load) {
+        lodge(host, need.workload);
+        need.count--;
+      }
+    }
+  }
+}
+
+function binsOf(growth: Growth): Bin[] {
+  const empty = growth.newcomers.filter(({ host }) => host.guests.length === 0);
+  const onTheirWay = groupBy(empty, ({ blueprint }) => blueprint);
+  return growth.managed.blueprints.flatMap((blueprint) => {
+    const samples = growth.samplesOf(blueprint);
+    const [sample] = samples;
+    if (!sample) return [];
+    const expected = onTheirWay.get(blueprint)?.map(({ host }) => host);
+    const forSale = growth.mayAdd > 0 && samples.some(({ zone }) => growth.isAvailable(blueprint, zone));
+    const bin = { growth, blueprint, sample };
+    return [...(expected ? [{ ...bin, expected: zoneByZone(expected) }] : []), ...(forSale ? [bin] : [])];
+  });
+}
+
+/** One from each zone in turn, so that what stays empty is spread over the zones as it was when it was bought. */
+function zoneByZone(hosts: readonly Host[]): Host[] {
+  const turns = [...groupBy(hosts, ({ zone }) => zone).values()].flatMap((zone) =>
+    zone.map((host, turn) => ({ host, fromLast: zone.length - turn })),
+  );
+  return turns.sort((a, b) => b.fromLast - a.fromLast).map(({ host }) => host);
+}
+
+/** Beside the resources, each host port and each distinctInstance service is something that a host has one of. */
+function dimensionsOf(workloads: readonly Workload[]) {
+  const ports = [...new Set(workloads.flatMap((workload) => workload.ports))];
+  const distinct = [...new Set(workloads.filter((workload) => workload.distinct).map(({ taskGroup }) => taskGroup))];
+  return {
+    sizeOf: (workload: Workload): number[] => [
+      workload.cpu,
+      workload.memoryMiB,
+      Number(workload.gpus),
+      Number(workload.awsvpc),
+      ...ports.map((port) => Number(workload.ports.includes(port))),
+      ...distinct.map((taskGroup) => Number(workload.taskGroup === taskGroup)),
+    ],
+    capacityOf: (host: Host): number[] => [
+      ...[host.cpu, host.memoryMiB, host.gpus, host.interfaces].map((free) => Math.max(0, free)),
+      ...ports.map((port) => Number(!host.takenPorts.has(port))),
+      ...distinct.map(() => 1),
+    ],
+  };
+}

@@ -1,0 +1,153 @@
+import type { Context } from '../context';
+import { isAvoided } from '../direct/offerings';
+import type { Blueprint } from '../groups/blueprint';
+import type { ManagedGroup } from '../groups/managed-group';
+import { rebalancesZones } from '../groups/standing';
+import { ZoneCounts } from '../groups/zones';
+import { nameSome } from '../lists';
+import type { Purchase } from '../model';
+import { fits, type Host, lodge } from '../placement/host';
+import type { Workload } from '../placement/workload';
+import type { InstanceRequest, Launch } from '../plan';
+import { onDemandTarget, percentFor, presentPercent } from '../spot/mix';
+
+export interface Newcomer {
+  readonly host: Host;
+  readonly blueprint: Blueprint;
+}
+
+interface Planned extends Newcomer {
+  readonly purchase: Purchase;
+  readonly needs: readonly Workload[];
+}
+
+export interface Wish {
+  readonly blueprint: Blueprint;
+  /** What it is bought to hold, which any other type must hold too. */
+  readonly needs: readonly Workload[];
+  readonly zones?: ReadonlySet<string>;
+  readonly reason: string;
+}
+
+export function holds(host: Host, load: readonly Workload[]): boolean {
+  return load.every((workload) => {
+    if (!fits(host, workload)) return false;
+    lodge(host, workload);
+    return true;
+  });
+}
+
+/** One group's instances to come: those on their way, and those that this decision adds. */
+export class Growth {
+  readonly expected: Newcomer[] = [];
+  readonly planned: Planned[] = [];
+  readonly zones: ZoneCounts;
+  private readonly reasons = new Set<string>();
+  private readonly samples = new Map<Blueprint, Host[]>();
+  private onDemand: number;
+
+  /** `hopedZones` are where unlaunched capacity is taken to land, when zones are tied. */
+  constructor(
+    private readonly context: Context,
+    readonly managed: ManagedGroup,
+    hopedZones: ReadonlySet<string>,
+  ) {
+    const { group, live, outside, booting, unfilled, blueprints } = managed;
+    this.zones = new ZoneCounts(group.zones, [...live, ...outside]);
+    this.onDemand = [...live, ...outside].filter(({ purchase }) => purchase !== 'spot').length;
+    for (const blueprint of blueprints) {
+      const samples = group.zones.map((zone) => blueprint.hostIn(zone));
+      this.samples.set(blueprint, samples);
+    }
+    const expect = (zone: string, type?: string) => {
+      const blueprint = blueprints.find((candidate) => candidate.type === type) ?? blueprints[0];
+      if (blueprint) this.expected.push({ host: blueprint.hostIn(zone), blueprint });
+    };
+    for (const { zone, type } of booting) expect(zone, type);
+    for (let index = 0; index < unfilled; index++) {
+      const [zone = ''] = this.zones.emptiestFirst(hopedZones);
+      this.zones.add(zone, 1);
+      expect(zone);
+    }
+  }
+
+  get mayAdd(): number {
+    return this.managed.mayAdd - this.planned.length;
+  }
+
+  get newcomers(): Newcomer[] {
+    return [...this.expected, ...this.planned];
+  }
+
+  /** A fresh instance in each of the group's zones, to ask questions of. */
+  samplesOf(blueprint: Blueprint): readonly Host[] {
+    return this.samples.get(blueprint) ?? [];
+  }
+
+  isAvailable(blueprint: Blueprint, zone: string): boolean {
+    const { direct, memory } = this.managed;
+    return !direct || !isAvoided(memory, blueprint.type, zone, this.nextPurchase(), this.context.now);
+  }
+
+  costOf(blueprint: Blueprint): number {
+    const spot = Object.values(this.context.cluster.prices.spot[blueprint.type] ?? {});
+    return this.nextPurchase() === 'spot' && spot.length > 0 ? Math.max(...spot) : blueprint.cost;
+  }
+
+  /** How many instances must go to other zones before one goes to this one. */
+  detourTo(zone: string): number {
+    return this.choosesZoneFreely() ? 0 : this.zones.detourTo(zone);
+  }
+
+  /** Adds one instance, in the zone where it would land. */
+  add({ blueprint, needs, zones, reason }: Wish): Host | undefined {
+    if (this.mayAdd <= 0) return undefined;
+    const order = this.zones.emptiestFirst(zones);
+    if (zones && this.choosesZoneFreely()) order.sort((a, b) => Number(zones.has(b)) - Number(zones.has(a)));
+    for (const zone of order) {
+      const chosen = this.isAvailable(blueprint, zone) ? blueprint : this.typesThatHold(needs, zone)[0];
+      if (!chosen) continue;
+      const [host, purchase] = [chosen.hostIn(zone), this.nextPurchase()];
+      this.planned.push({ host, blueprint: chosen, purchase, needs });
+      this.zones.add(zone, 1);
+      if (purchase === 'on-demand') this.onDemand++;
+      this.reasons.add(reason);
+      return host;
+    }
+    return undefined;
+  }
+
+  /** Cheapest first. */
+  typesThatHold(load: readonly Workload[], zone: string, purchase = this.nextPurchase()): Blueprint[] {
+    const { blueprints, memory } = this.managed;
+    return blueprints
+      .filter(({ type }) => !isAvoided(memory, type, zone, purchase, this.context.now))
+      .filter((blueprint) => holds(blueprint.hostIn(zone), load))
+      .sort((a, b) => this.costOf(a) - this.costOf(b));
+  }
+
+  toLaunch(): Launch | undefined {
+    if (this.planned.length === 0) return undefined;
+    const { name: group, direct } = this.managed;
+    const requests = direct ? this.planned.map((planned) => this.requestFor(planned)) : undefined;
+    return { group, count: this.planned.length, reason: nameSome([...this.reasons], 3), requests };
+  }
+
+  private requestFor({ host, blueprint, purchase, needs }: Planned): InstanceRequest {
+    const load = host.guests.length > 0 ? host.guests : needs;
+    const others = purchase === 'spot' ? this.typesThatHold(load, host.zone, purchase) : [];
+    return { zone: host.zone, purchase, types: [...new Set([blueprint, ...others].map(({ type }) => type))] };
+  }
+
+  private nextPurchase(): Purchase {
+    const { group, goal, live, outside } = this.managed;
+    const percent = goal ? percentFor(goal.purchase) : presentPercent(group);
+    if (percent === 100) return 'on-demand';
+    const size = live.length + outside.length + this.planned.length + 1;
+    return this.onDemand < onDemandTarget(group, size, percent) ? 'on-demand' : 'spot';
+  }
+
+  private choosesZoneFreely(): boolean {
+    return this.managed.direct && !rebalancesZones(this.managed.group);
+  }
+}

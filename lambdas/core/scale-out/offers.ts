@@ -1,0 +1,36 @@
+// Which group, and which of its types, could take a task.
+import type { Blueprint } from '../groups/blueprint';
+import { minBy } from '../lists';
+import { fits, type Host } from '../placement/host';
+import type { Workload } from '../placement/workload';
+import type { Growth } from './growth';
+
+export interface Offer {
+  readonly growth: Growth;
+  readonly blueprint: Blueprint;
+  /** Where such an instance would take the task. */
+  readonly zones: ReadonlySet<string>;
+}
+
+type Test = (host: Host, workload: Workload) => boolean;
+
+/** Whether or not the group may grow just now. */
+export function offersFor(growths: readonly Growth[], workload: Workload, test: Test = fits): Offer[] {
+  return growths.flatMap((growth) =>
+    growth.managed.blueprints.flatMap((blueprint) => {
+      const hosts = growth.samplesOf(blueprint).filter((host) => test(host, workload));
+      return hosts.length > 0 ? [{ growth, blueprint, zones: new Set(hosts.map(({ zone }) => zone)) }] : [];
+    }),
+  );
+}
+
+/** The cheapest way to an instance in one of the zones, with the launches that other zones get first. */
+export function cheapestOffer(offers: readonly Offer[], within?: ReadonlySet<string>, longestDetour = Infinity) {
+  const reachable = offers.flatMap(({ growth, blueprint, zones }) => {
+    const open = [...zones].filter((zone) => (within?.has(zone) ?? true) && growth.isAvailable(blueprint, zone));
+    const detour = Math.min(...open.map((zone) => growth.detourTo(zone)));
+    if (detour >= growth.mayAdd || detour > longestDetour) return [];
+    return [{ growth, blueprint, zones: new Set(open), cost: growth.costOf(blueprint) * (1 + detour) }];
+  });
+  return minBy(reachable, ({ cost }) => cost);
+}

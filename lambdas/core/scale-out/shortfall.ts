@@ -1,0 +1,64 @@
+import type { Context } from '../context';
+import { isLost } from '../groups/health';
+import type { Headroom, Slot } from '../headroom';
+import { getOrAdd } from '../lists';
+import { copyOf, type Host, reserve, slotsFor } from '../placement/host';
+import type { Layout } from '../placement/layout';
+
+/** How many slots each zone lacks. */
+export class Shortfall {
+  /** By zone. Every zone that has an instance is here. */
+  private readonly free = new Map<string, Map<Slot, number>>();
+
+  constructor(private readonly headroom: Headroom) {}
+
+  /** A zone needs headroom once it has an instance, even one that gives none. */
+  include(zone: string): Map<Slot, number> {
+    return getOrAdd(this.free, zone, () => new Map());
+  }
+
+  count(host: Host): void {
+    const free = this.include(host.zone);
+    for (const slot of this.headroom.slots) {
+      const slots = free.get(slot) ?? 0;
+      if (slots < this.headroom.count) free.set(slot, slots + slotsFor(host, slot.workload));
+    }
+  }
+
+  zonesLacking(slot: Slot): Set<string> {
+    const { count, fixed } = this.headroom;
+    if (count === 0) return new Set();
+    if (fixed && this.free.size === 0) return new Set(slot.zones);
+    return new Set(
+      [...slot.zones].filter((zone) => (this.free.get(zone)?.get(slot) ?? 0) < count && this.free.has(zone)),
+    );
+  }
+
+  get zones(): Set<string> {
+    return new Set(this.headroom.slots.flatMap((slot) => [...this.zonesLacking(slot)]));
+  }
+}
+
+/** Of the registered instances. The caller counts in those to come, once it has filled them. */
+export function shortfallOf(context: Context, layout: Layout, headroom: Headroom): Shortfall {
+  const shortfall = new Shortfall(headroom);
+  if (headroom.count === 0) return shortfall;
+  const anyHeld = [...context.services.values()].some(({ quarantine }) => quarantine);
+  for (const host of layout.hosts.values()) {
+    const briefly = host.group && !host.instance?.agentConnected && !isLost(context, host.id);
+    if (layout.room.isOpen(host) || (briefly && !layout.leaving.has(host))) {
+      shortfall.count(anyHeld ? withoutHeldTasks(context, layout, host) : host);
+    } else if (host.group && !context.drains.has(host.id)) shortfall.include(host.zone);
+  }
+  return shortfall;
+}
+
+/** Headroom that a quarantined service takes is not refilled. */
+function withoutHeldTasks(context: Context, layout: Layout, host: Host): Host {
+  const copy = copyOf(host);
+  for (const task of host.tasks) {
+    const workload = context.isHeld(task.service) ? layout.workloads.ofTask(task) : undefined;
+    if (workload) reserve(copy, workload, -1);
+  }
+  return copy;
+}
