@@ -90,7 +90,7 @@ async function load(file: string | undefined, options: Options): Promise<{ scena
     return (await import('../../sim/scenario/from-cluster')).scenarioFromCluster(cluster);
   }
   const { builtInDay, BUILT_IN_DAY_SUMMARY } = await import('../../sim/scenario/built-in');
-  return { scenario: builtInDay(), notes: [`This is the built-in day: ${BUILT_IN_DAY_SUMMARY}.`] };
+  return { scenario: builtInDay(), notes: [BUILT_IN_DAY_SUMMARY] };
 }
 
 function shortTraces({ services, durationMinutes }: Scenario): string[] {

@@ -5,7 +5,9 @@ import { faultAt, MAX_DEPTH, parseJson } from './json';
 const MAX_ALIASES = 10_000;
 
 /** YAML, and so JSON too, also with comments and trailing commas. */
-export function parseYaml(text: string): unknown {
+export function parseYaml(pasted: string): unknown {
+  // Text from a web page brings no-break spaces and code fences with it.
+  const text = pasted.replaceAll('\u00a0', ' ').replace(/^```\w*$/gm, '');
   refuseDeepNesting(text);
   const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: 'error' });
   const [error] = document.errors;

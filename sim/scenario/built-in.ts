@@ -10,7 +10,8 @@ const DAILY_CYCLE = Array.from({ length: 49 }, (_, step): TracePoint => {
   return [hour * 60, 0.2 + 0.6 * bell(hour, 11.5, 3) + 0.8 * bell(hour, 18.5, 2.4)];
 });
 
-export const BUILT_IN_DAY_SUMMARY = 'a daily cycle, a deployment at 10:00 and a burst of batch work at 14:30';
+export const BUILT_IN_DAY_SUMMARY =
+  'This is the built-in day: a daily cycle, a deployment at 10:00 and a burst of batch work at 14:30.';
 
 export const builtInDay = (): Scenario =>
   parseScenario({

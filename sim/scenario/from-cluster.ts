@@ -3,7 +3,7 @@ import { InputError } from '../../lambdas/core/errors';
 import type { Cluster, Group, Instance, Service, TaskDefinition } from '../../lambdas/core/model';
 import { TAGS } from '../../lambdas/core/names';
 import type { GroupSpec, InstanceSpec, ServiceSpec, TaskSpec } from '../world';
-import { isKnownType } from './groups';
+import { findInstanceType } from '../world/catalogue';
 import { parseScenario } from './parse';
 import type { Scenario } from './schema';
 
@@ -27,7 +27,7 @@ export function scenarioFromCluster(real: Cluster): { scenario: Scenario; notes:
     ...group.instanceTypes,
     ...(group.instances ?? []).flatMap(({ type }) => type ?? []),
   ]);
-  const unknown = types.find((type) => !isKnownType(type));
+  const unknown = types.find((type) => !findInstanceType(type));
   if (unknown) throw new InputError(`the simulator does not know the instance type ${unknown}`);
 
   const ids = new Map(cluster.instances.map(({ arn, id }) => [arn, id]));

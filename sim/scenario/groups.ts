@@ -1,19 +1,12 @@
 import { z } from 'zod';
-import { type GroupSpec, instanceType } from '../world';
+import type { GroupSpec } from '../world';
+import { findInstanceType } from '../world/catalogue';
 import { amount, count, cpu, fields, flag, list, memory, name, os, port, seconds, tags, zone } from './fields';
 import { MAX_INSTANCES } from './limits';
 
-export function isKnownType(type: string): boolean {
-  try {
-    return instanceType(type) !== undefined;
-  } catch {
-    return false;
-  }
-}
-
 export const typeName = z
   .string()
-  .refine(isKnownType, 'must be an instance type that the simulator knows, like m5.xlarge');
+  .refine(findInstanceType, 'must be an instance type that the simulator knows, like m5.xlarge');
 
 const registration = fields({ cpu, memory, attributes: tags, reservedPorts: list(port) }).partial();
 

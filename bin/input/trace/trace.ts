@@ -17,7 +17,7 @@ export function parseTrace(text: string, format: TraceFormat = {}): TracePoint[]
   const table = readTable(text);
   refuseSplitCells(table);
   const { time, value } = findColumns(table, format);
-  const rows = table.rows.filter((row) => !isBlank(row.cells[value] ?? ''));
+  const rows = table.rows.filter(({ cells }) => [...time, value].some((column) => !isBlank(cells[column] ?? '')));
   const cellsOf = (columns: number[]): Cell[] =>
     rows.map(({ line, cells }) => ({ line, text: columns.map((column) => cells[column] ?? '').join(' ') }));
   const marks = { decimal: format.decimal, usual: table.separator === ',' ? ('.' as const) : undefined };
@@ -26,11 +26,15 @@ export function parseTrace(text: string, format: TraceFormat = {}): TracePoint[]
   const times = timeCells.every(({ text }) => isDate(text) || !isNumber(text))
     ? readDates(timeCells, format.dateOrder)
     : readCounts(timeCells, readNumbers(timeCells, marks), format.timeUnit, table.header[time[0] ?? 0]);
-  const valueCells = cellsOf([value]);
+  const timeByLine = new Map(timeCells.map((cell, row) => [cell.line, { ...cell, at: times[row] ?? 0 }]));
+  const valueCells = cellsOf([value]).filter(({ text }) => !isBlank(text));
   const values = readNumbers(valueCells, marks);
   const negative = valueCells[values.findIndex((number) => number < 0)];
   if (negative) throw cellFault(negative, 'is negative, and demand cannot be');
-  return toPoints(timeCells, times, values);
+  // Minute 0 is the first row's even if its value is missing, so that a gap does not shift the trace.
+  const start = times.reduce((a, b) => Math.min(a, b));
+  const valuedTimes = valueCells.flatMap(({ line }) => timeByLine.get(line) ?? []);
+  return peaksByTime(valuedTimes, values).map(([at, peak]) => [(at - start) / UNIT_MS.minutes, peak]);
 }
 
 function refuseSplitCells({ header, rows, separator }: Table): void {
@@ -56,19 +60,18 @@ function readCounts(cells: Cell[], counts: number[], unit: TraceFormat['timeUnit
   throw cellFault(cell, `is a time in no known unit. Give the trace timeUnit: ${Object.keys(UNIT_MS).join(', ')}`);
 }
 
-function toPoints(cells: Cell[], times: number[], values: number[]): TracePoint[] {
+function peaksByTime(times: readonly (Cell & { at: number })[], values: number[]): [at: number, peak: number][] {
   const peaks = new Map<number, number>();
-  const repeated = cells.filter((_, row) => {
-    const [time = 0, value = 0] = [times[row], values[row]];
-    const earlier = peaks.get(time) ?? value;
-    peaks.set(time, Math.max(earlier, value));
-    return earlier !== value;
-  });
-  if (repeated[0] && repeated.length > cells.length * MAX_REPEATED_SHARE) {
+  const repeated: Cell[] = [];
+  for (const [row, time] of times.entries()) {
+    const value = values[row] ?? 0;
+    const earlier = peaks.get(time.at) ?? value;
+    if (earlier !== value) repeated.push(time);
+    peaks.set(time.at, Math.max(earlier, value));
+  }
+  if (repeated[0] && repeated.length > times.length * MAX_REPEATED_SHARE) {
     throw cellFault(repeated[0], 'comes twice, with different values. Keep one series in the file');
   }
-  const sorted = [...peaks].sort(([a], [b]) => a - b);
-  const start = sorted[0]?.[0];
-  if (start === undefined || sorted.length < 2) throw new InputError('a trace needs values at two times at least');
-  return sorted.map(([time, value]) => [(time - start) / UNIT_MS.minutes, value]);
+  if (peaks.size < 2) throw new InputError('a trace needs values at two times at least');
+  return [...peaks].sort(([a], [b]) => a - b);
 }

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { cli, files } from '../support/cli';
+import { simulation, web } from '../support/simulation';
+
+/** Three instances, and forty tasks that need ten. A dry run leaves it so. */
+const shortCluster = () =>
+  simulation({ cluster: 'prod', services: [web(40)], settings: { headroomTasks: 0, dryRun: true } });
+
+const launchesOf = ({ stdout }) => JSON.parse(stdout).launch.reduce((sum, { count }) => sum + count, 0);
+
+describe('plan --cluster', () => {
+  it('takes the settings of the deployed stack, under those of the command line', async () => {
+    const account = await shortCluster();
+    const deployed = await cli(['plan', '--cluster', 'prod', '--json'], account);
+    expect(deployed).toMatchObject({ code: 0, stderr: expect.stringContaining('Using the settings of the stack') });
+    expect(launchesOf(deployed)).toBe(7);
+    const roomier = await cli(['plan', '--cluster', 'prod', '--json', '-c', 'headroomTasks=4'], account);
+    expect(launchesOf(roomier)).toBeGreaterThan(7);
+  });
+
+  it('works before anything is deployed', async () => {
+    const account = await shortCluster();
+    await account.platform.destroy();
+    const { code, stdout, stderr } = await cli(['plan', '--cluster', 'prod', '-c', 'headroomTasks=0'], account);
+    expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+    expect(stdout).toMatch(/^In prod, ecs-headroom would launch 7 instances\.\n\nLaunch\n {2}\+7 {2}main {2}\S/);
+  });
+
+  it.each([
+    [['--cluster', 'staging'], 'there is no cluster staging in us-east-1'],
+    [['--cluster', 'prod', '--stack', 'Other'], 'there is no stack Other in us-east-1'],
+  ])('names what is missing, given %j', async (args, message) => {
+    const refusal = { code: 2, stdout: '', stderr: `error: ${message}\n` };
+    expect(await cli(['plan', ...args], await shortCluster())).toEqual(refusal);
+  });
+});
+
+describe('a snapshot', () => {
+  it('gives the same plan as its cluster, also when PowerShell has saved it', async () => {
+    const account = await shortCluster();
+    const { stdout } = await cli(['snapshot', '--cluster', 'prod'], account);
+    const path = files({ 'prod.json': Buffer.from(`\uFEFF${stdout.replaceAll('\n', '\r\n')}`, 'utf16le') });
+    expect(launchesOf(await cli(['plan', '--snapshot', path('prod.json'), '-c', 'headroomTasks=0', '--json']))).toBe(7);
+  });
+
+  it('shows what an oversized cluster in another Region would settle at', async () => {
+    const account = await simulation({ groups: [{ desired: 9 }], services: [web(12)], settings: { dryRun: true } });
+    const saved = files()('saved.json');
+    await cli(['snapshot', '--cluster', 'simulated', '--output', saved], account);
+    const path = files({ 'ireland.json': readFileSync(saved, 'utf8').replaceAll('us-east-1', 'eu-west-1') });
+
+    const settings = ['-c', 'headroomTasks=0', '-c', 'disruptionBudgetPercent=100'];
+    const { stdout, stderr } = await cli([
+      'simulate',
+      '--snapshot',
+      path('ireland.json'),
+      '--minutes',
+      '90',
+      ...settings,
+    ]);
+    expect(stderr).toBe('');
+    expect(stdout).toMatch(/Now +9 instances +\$1\.73 an hour +\$1,261 a month/);
+    expect(stdout).toMatch(/Settles at +3 instances +\$0\.58 an hour +\$420 a month/);
+  });
+});
