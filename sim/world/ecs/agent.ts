@@ -1,0 +1,65 @@
+// A container instance's life in its cluster.
+import type { Instance } from '../ec2/instance';
+import { completeManagedDrain } from '../groups/termination';
+import { HOUR, tailOf } from '../names';
+import { tendDaemons } from './daemons';
+
+export function register(instance: Instance): void {
+  const { cluster, zone } = instance;
+  instance.status = 'ACTIVE';
+  instance.agentConnected = true;
+  instance.registeredAt = cluster.settled ? cluster.region.now : instance.launchedAt;
+  cluster.containerInstances.set(tailOf(instance.arn), instance);
+  const neighbours = cluster.byZone.get(zone) ?? [];
+  neighbours.push(instance);
+  cluster.byZone.set(zone, neighbours);
+  instance.publish();
+  reconsider(instance);
+}
+
+export function deregister(instance: Instance): void {
+  if (!instance.isRegistered) return;
+  const { cluster } = instance;
+  const neighbours = cluster.byZone.get(instance.zone) ?? [];
+  neighbours.splice(neighbours.indexOf(instance), 1);
+  instance.status = 'INACTIVE';
+  instance.agentConnected = false;
+  for (const task of [...instance.tasks]) task.finish('UserInitiated', 'Container instance was deregistered');
+  instance.publish();
+  reconsider(instance);
+  cluster.region.after(HOUR, () => cluster.containerInstances.delete(tailOf(instance.arn)));
+}
+
+export function drain(instance: Instance, by: 'api' | 'hand' | 'ecs'): void {
+  if (instance.status !== 'ACTIVE') return;
+  for (const listener of instance.cluster.region.listeners.drain) listener(instance, by);
+  setStatus(instance, 'DRAINING');
+}
+
+export function activate(instance: Instance): void {
+  if (instance.status === 'DRAINING') setStatus(instance, 'ACTIVE');
+}
+
+export function setAgentConnected(instance: Instance, connected: boolean): void {
+  if (!instance.isRegistered || instance.agentConnected === connected) return;
+  if (connected && instance.state === 'terminated') return;
+  instance.agentConnected = connected;
+  instance.publish();
+  if (!connected) return;
+  for (const report of instance.unreported.splice(0)) report();
+  reconsider(instance);
+}
+
+/** Follows up on a change in what the instance holds or may hold. */
+export function reconsider(instance: Instance): void {
+  tendDaemons(instance);
+  completeManagedDrain(instance);
+  if (instance.status === 'ACTIVE') instance.cluster.scheduler.roomAppeared();
+}
+
+function setStatus(instance: Instance, status: 'ACTIVE' | 'DRAINING'): void {
+  instance.status = status;
+  instance.publish();
+  for (const { service } of instance.tasks) if (service) instance.cluster.scheduler.wake(service);
+  reconsider(instance);
+}

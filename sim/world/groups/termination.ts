@@ -1,0 +1,73 @@
+import type { Activity } from '@aws-sdk/client-auto-scaling';
+import type { Instance } from '../ec2/instance';
+import { end } from '../ec2/lifecycle';
+import { drain } from '../ecs/agent';
+import { SECOND } from '../names';
+import type { EndCause } from '../views';
+import { conclude, placeDetails } from './activities';
+
+export const MANAGED_DRAINING_HOOK = 'ecs-managed-draining-termination-hook';
+const SHUTDOWN_MS = 5 * SECOND;
+const HEALTH_CHECK_MS = 30 * SECOND;
+
+const CAUSES: Readonly<Record<EndCause, string>> = {
+  'terminate-call': 'in response to a user request',
+  'ec2-call': 'in response to an EC2 health check indicating it has been terminated or stopped',
+  spot: 'in response to an EC2 Spot Instance interruption notice',
+  unhealthy: 'in response to an EC2 instance status checks failure',
+  'scale-in': 'in response to a difference between desired and actual capacity',
+  rebalance: "to aid in balancing the group's zones",
+  'mix-change': 'to match the instances distribution of the group',
+  refresh: 'in response to an instance refresh',
+};
+
+/** Takes a member out of service, through the group's hooks. `replaced` says that desired capacity still counts it. */
+export function terminate(instance: Instance, cause: EndCause, replaced = false): Activity | undefined {
+  const { group } = instance;
+  if (!group || instance.departure) return undefined;
+  const { region } = group.cluster;
+  const enter = (state: string) => {
+    instance.lifecycleState = state;
+    group.changed();
+  };
+  const activity = group.record({
+    Description: `Terminating EC2 instance: ${instance.id}`,
+    Cause: `Instance ${instance.id} was taken out of service ${CAUSES[cause]}.`,
+    StatusCode: 'InProgress',
+    Details: placeDetails(instance.zone),
+  });
+  const leave = () => {
+    end(instance, cause);
+    group.members.delete(instance);
+    group.refresh?.left.delete(instance);
+    instance.group = undefined;
+    enter('Terminated');
+    conclude(group, activity, 'Terminate', instance.id);
+  };
+  const proceed = () => {
+    enter('Terminating:Proceed');
+    region.after(SHUTDOWN_MS, leave);
+  };
+  instance.departure = { cause, replaced };
+  enter('Terminating');
+  region.after(SECOND, () => {
+    enter('Terminating:Wait');
+    group.lifecycle.open(instance, proceed);
+    if (group.hooks.has(MANAGED_DRAINING_HOOK)) drain(instance, 'ecs');
+    completeManagedDrain(instance);
+  });
+  return activity;
+}
+
+/** The group finds out a little later that a member has ended, and runs its hooks all the same. */
+export function noticeLoss(instance: Instance): void {
+  if (!instance.group || instance.departure) return;
+  instance.cluster.region.after(HEALTH_CHECK_MS, () =>
+    terminate(instance, instance.spotNoticeGiven ? 'spot' : 'ec2-call', true),
+  );
+}
+
+export function completeManagedDrain(instance: Instance): void {
+  if (instance.lifecycleState !== 'Terminating:Wait' || instance.tasks.size > 0) return;
+  instance.group?.lifecycle.find(MANAGED_DRAINING_HOOK, instance.id)?.complete('CONTINUE');
+}
