@@ -32,15 +32,18 @@ export function optimize(best: Best): void {
     if (budget.spent || root.bound >= best.target) break;
   }
 
-  const cheapestBin = Math.min(...empty.openTypes.map(({ cost }) => cost));
-  const close = !best.exact && best.packing.score - root.bound < cheapestBin - TOLERANCE;
-  const search = new Search(best, root, new Budget(close ? POLISH_STEPS : SEARCH_STEPS));
+  const search = new Search(best, root, new Budget(searchSteps(best, root)));
   for (const reopened of BINS_REOPENED) {
     if (root.bound >= best.target) return;
     const start = empty.copy();
     addWholeBins(start, root, reopened);
     search.finish(start, start.waitingKinds);
   }
+}
+
+function searchSteps({ exact, packing }: Best, { bound }: Relaxation): number {
+  const cheapestBin = Math.min(...packing.problem.types.map(({ cost }) => cost));
+  return !exact && packing.score - bound < cheapestBin - TOLERANCE ? POLISH_STEPS : SEARCH_STEPS;
 }
 
 function addWholeBins(packing: Packing, { batches }: Relaxation, fewer: number): void {

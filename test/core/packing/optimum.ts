@@ -80,11 +80,11 @@ function optimum(items: readonly Item[], bins: readonly Bin[], copies: 'whole' |
   return solution.ObjectiveValue;
 }
 
-/** The optimum itself for one or two sizes. For more, within 2% of it or one bin. */
-export function expectNearOptimum(seed: number, shape): void {
+/** For one or two sizes, the optimum itself unless an `excess` share is allowed. For more, within 2% of it or one bin. */
+export function expectNearOptimum(seed: number, shape, excess = 0): void {
   const { items, bins } = randomQuestion(seed, shape);
   const oneBin = Math.min(...bins.map(({ cost }) => cost));
-  const allowed = (best) => best + 1e-6 + (items.length <= 2 ? 0 : Math.max(best * 0.02, oneBin));
+  const allowed = (best) => best + 1e-6 + (items.length <= 2 ? best * excess : Math.max(best * 0.02, oneBin));
   const { cost, unpacked } = packChecked(items, bins);
   expect(Math.max(...unpacked)).toBe(0);
   // The fractional optimum is never higher, and HiGHS finds it far sooner.
