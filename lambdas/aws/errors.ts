@@ -14,7 +14,7 @@ const isInvalid =
   (error: unknown): boolean =>
     codeOf(error) === 'ValidationError' && message.test(messageOf(error));
 
-export const isThrottled = hasCode('Throttling', 'ThrottlingException', 'RequestLimitExceeded');
+const isThrottled = hasCode('Throttling', 'ThrottlingException', 'RequestLimitExceeded');
 export const isAccessDenied = hasCode('AccessDenied', 'AccessDeniedException', 'UnauthorizedOperation');
 
 export const isClusterMissing = hasCode('ClusterNotFoundException');
