@@ -61,7 +61,7 @@ export const READS_AND_RECORDS: readonly Grant[] = [
   { to: DECIDERS, on: 'inClusters', actions: ['ecs:ListServices'] },
   // It reads a cluster that the settings no longer name, and a role has no room for these once per cluster.
   { to: ['leave'], on: 'anywhere', actions: ['ecs:ListContainerInstances', ...TASK_READS] },
-  { to: ALL, on: 'anywhere', actions: ['ecs:DescribeTaskDefinition'] },
+  { to: DECIDERS, on: 'anywhere', actions: ['ecs:DescribeTaskDefinition'] },
   // Asked without names, to learn which groups managed scaling steers.
   { to: DECIDERS, on: 'anywhere', actions: ['ecs:DescribeCapacityProviders'] },
 

@@ -52,7 +52,7 @@ export interface Settings {
   readonly stormThreshold: number;
   /** Time in which they are counted. @default 180 */
   readonly stormWindowSeconds: number;
-  /** Name patterns of services that are never quarantined. @default none */
+  /** Services that are never quarantined; `*` stands for any run of characters. @default none */
   readonly coreServices: readonly string[];
   /** Spot is used up to this share of the On-Demand price. @default 0.8 */
   readonly spotPriceThreshold: number;
