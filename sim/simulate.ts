@@ -105,7 +105,8 @@ function sampleEveryMinute({ clock }: Cloud, cluster: ClusterHandle): TimedSampl
   const samples: TimedSample[] = [];
   const take = () => {
     samples.push({ minute: samples.length, ...cluster.meter.sample() });
-    clock.after(MINUTE_MS, take);
+    // Just before the minute, or tasks asked for on the minute would look as if they had found no room.
+    clock.after(START_TIME + samples.length * MINUTE_MS - 1 - clock.now(), take);
   };
   take();
   return samples;

@@ -1,5 +1,5 @@
 import { POLICY_NAMES } from '../../sim/policies';
-import { actionName, demandOf, dollars, elapsed, figure, TOTALS } from '../../sim/report/totals';
+import { actionName, demandOf, dollars, duration, elapsed, figure, TOTALS } from '../../sim/report/totals';
 import type { Action, SimulationResult, TimedSample } from '../../sim/result';
 import { columns, counted, section } from './text';
 
@@ -12,13 +12,12 @@ const HOURS_A_MONTH = 730;
 /** The timeline of the first result, and the totals of all. */
 export function simulationLines(results: readonly [SimulationResult, ...SimulationResult[]]): string[] {
   const [result] = results;
-  const length = result.minutes % 60 === 0 ? counted(result.minutes / 60, 'hour') : counted(result.minutes, 'minute');
   const totals = [
     ...(results.length > 1 ? [['', ...results.map(({ policy }) => POLICY_NAMES[policy])]] : []),
     ...TOTALS.map(({ label, of, show }) => [label, ...results.map((each) => show(of(each)))]),
   ];
   return [
-    `${result.cluster} under ${POLICY_NAMES[result.policy]} for ${length}. Simulated, not measured on AWS.`,
+    `${result.cluster} under ${POLICY_NAMES[result.policy]} for ${duration(result.minutes)}. Simulated, not measured on AWS.`,
     ...section('Timeline (█ instances that demand fills, ░ the rest)', timeline(result)),
     ...actionLines(result.actions),
     ...section('Totals', columns(totals, [1, 2, 3])),

@@ -5,7 +5,7 @@ import { chartsOf } from './charts';
 import { embeddedJson, Html, html } from './html';
 import { SCRIPT } from './script';
 import { COLOURS, STYLE } from './style';
-import { actionName, dollars, elapsed, figure, TOTALS } from './totals';
+import { actionName, dollars, duration, elapsed, figure, TOTALS } from './totals';
 
 type Results = readonly [SimulationResult, ...SimulationResult[]];
 
@@ -27,7 +27,7 @@ export function renderReport(results: Results, notes: readonly string[] = []): s
 <body>
 <main>
 <h1>${cluster} <span class="badge">Simulated</span></h1>
-<p>The same ${elapsed(minutes)} hours under each autoscaler. These figures come from a simulator and its models of the
+<p>The same ${duration(minutes)} under each autoscaler. These figures come from a simulator and its models of the
 baselines, not from AWS. ${notes.join(' ')}</p>
 ${
   faults.length > 0 &&

@@ -10,6 +10,9 @@ export const dollars = (usd: number): string => `$${figure(usd, 2)}`;
 export const elapsed = (minute: number): string =>
   [Math.floor(minute / 60), Math.floor(minute % 60)].map((part) => String(part).padStart(2, '0')).join(':');
 
+export const duration = (minutes: number): string =>
+  minutes >= 120 && minutes % 60 === 0 ? `${figure(minutes / 60)} hours` : `${figure(minutes)} min`;
+
 export const demandOf = ({ demandCpu, demandMemory }: TimedSample): number => Math.max(demandCpu, demandMemory);
 
 interface Total {
