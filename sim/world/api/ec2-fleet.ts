@@ -20,6 +20,11 @@ interface Option {
   readonly override: EC2.FleetLaunchTemplateOverridesRequest;
 }
 
+const PRICE_TOO_LOW = {
+  code: 'SpotMaxPriceTooLow',
+  message: 'Your Spot request price is lower than the minimum required Spot request fulfillment price.',
+};
+
 function tagsFor(request: Request, resourceType: string): Tags {
   const tags = request.TagSpecifications?.filter((each) => each.ResourceType === resourceType).flatMap(
     (each) => each.Tags ?? [],
@@ -79,11 +84,6 @@ function fill(region: Region, request: Request, purchase: Purchase, count: numbe
   }
 }
 
-const PRICE_TOO_LOW = {
-  code: 'SpotMaxPriceTooLow',
-  message: 'Your Spot request price is lower than the minimum required Spot request fulfillment price.',
-};
-
 function createFleet(region: Region, request: Request): EC2.CreateFleetResult {
   if (request.Type !== 'instant') throw new Error('The simulator has only instant fleets.');
   const {
@@ -97,9 +97,9 @@ function createFleet(region: Region, request: Request): EC2.CreateFleetResult {
   const [first] = optionsOf(region, request, 'on-demand');
   if (!first || total < 1) refuse('MissingParameter', 'A launch template and a target capacity are required.');
   const spot =
-    DefaultTargetCapacityType === 'spot'
+    parts?.DefaultTargetCapacityType === 'spot'
       ? total - (parts.OnDemandTargetCapacity ?? 0)
-      : (parts.SpotTargetCapacity ?? 0);
+      : (parts?.SpotTargetCapacity ?? 0);
   const result = { FleetId: `fleet-${region.uuid()}`, Instances: [], Errors: [] };
   first.origin.cluster.meter.noteLaunchCall();
   if (total > spot) fill(region, request, 'on-demand', total - spot, result);

@@ -1,4 +1,4 @@
-import { ACCOUNT, REGION } from '../../cloud';
+import { ACCOUNT, type Authorization, REGION } from '../../cloud';
 import type { Group } from '../groups/group';
 import { arnOf, IMAGE, subnetOf } from '../names';
 import type { Tags } from '../spec';
@@ -8,7 +8,7 @@ export const templateArn = (group: Group): string => arnOf('ec2', `launch-templa
 export const IMAGE_ARN = `arn:aws:ec2:${REGION}::image/${IMAGE}`;
 export const subnetArn = (zone: string): string => arnOf('ec2', `subnet/${subnetOf(zone)}`);
 
-export const requestTags = (tags: Tags) =>
+export const requestTags = (tags: Tags): Authorization['context'] =>
   Object.keys(tags).length > 0 ? { ...tagKeys(tags, 'aws:RequestTag'), 'aws:TagKeys': Object.keys(tags) } : {};
 
 /** What anyone needs who has instances launched from the group's template: to run them, and to pass their role. */
