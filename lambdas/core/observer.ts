@@ -1,4 +1,4 @@
-import type { Cluster, Group, Instance, Member, Service, Task, Unattached } from './model';
+import type { Cluster, Group, Instance, Member, Service, Task } from './model';
 
 export interface Focus {
   /** Services that events named. They are read afresh, whatever the cache holds. */
@@ -40,5 +40,3 @@ export interface Observer {
   surveyServices(cluster: string): Promise<void>;
   surveyTasks(cluster: string): Promise<void>;
 }
-
-export type ListUnattached = (cluster: string) => Promise<Unattached[]>;

@@ -8,7 +8,7 @@ import { DEFINITIONS_RENEWED_MS } from './lifetimes';
 import type { Look, Sources } from './look';
 import { Shared } from './shared';
 
-const MOST_PER_DECISION = 40;
+const MOST_PER_DECISION = 30;
 /** About eight minutes' worth, out of the poll's fifteen. */
 const MOST_PER_SURVEY = 3_000;
 const SURVEY_CLAIM_MS = 10 * MINUTE;
@@ -20,6 +20,8 @@ type ByArn = Readonly<Record<string, TaskDefinition>>;
 /** A revision never changes, so each is read once. */
 export class Definitions {
   private readonly shared: Shared<ByArn>;
+  /** How many the last look left to the survey. */
+  surveyCalls = 0;
 
   constructor(
     private readonly sources: Sources,
@@ -36,6 +38,7 @@ export class Definitions {
     if (now.length < missing.length)
       gaps.add(`Still to be read: ${plural(missing.length - now.length, 'task definition')}.`);
     calls.definitions += now.length;
+    this.surveyCalls = missing.length - now.length;
 
     const fetched = await fetchAll(this.sources.readers.ecs, now, gaps);
     const isOld = arns.length > 0 && this.shared.ageMs > DEFINITIONS_RENEWED_MS;

@@ -55,17 +55,19 @@ export class Tasks {
     };
   }
 
-  /** The instances may be a little old: that only makes an entry look outdated. */
-  async survey(instances: readonly Instance[]): Promise<void> {
+  /** `recent` saves reading the instances. They may be a little old: that only makes an entry look outdated. */
+  async survey(recent: readonly Instance[] | undefined): Promise<void> {
     const { readers, clock } = this.sources;
     await this.load();
     const isDue = () => clock.now() - this.listing.surveyedAt >= TASKS_DUE_MS;
-    const isBehind = () => isDue() || outdated(this.listing, instances, clock.now()).length > 0;
-    if (!isBehind()) return this.unsaved ? this.save() : undefined;
+    const isBehind = (instances: readonly Instance[]) =>
+      isDue() || outdated(this.listing, instances, clock.now()).length > 0;
+    if (recent && !isBehind(recent)) return this.unsaved ? this.save() : undefined;
 
-    await this.shared.exclusively(this.claimMs(instances), async () => {
+    await this.shared.exclusively(recent ? this.claimMs(recent) : LONGEST_CLAIM_MS, async () => {
+      const instances = recent ?? (await readers.slowEcs.instances(this.cluster));
       await this.load();
-      if (!isBehind()) return;
+      if (!isBehind(instances)) return;
       const whole = isDue();
       const job = {
         ecs: readers.slowEcs,

@@ -71,16 +71,21 @@ export class Watch {
     return { name, instances, ...capacity, ...work, gaps: gaps.list() };
   }
 
-  restMs({ instances, services }: Cluster): number {
+  restMs({ instances }: Cluster): number {
     const calls = this.last?.calls ?? { resources: instanceCalls(instances), services: 1, definitions: 0 };
     const resources = instanceCalls(instances) + this.tasks.surveyCalls(instances);
-    return restAfter(calls, { resources, services: this.services.surveyCalls, definitions: services.length });
+    return restAfter(calls, {
+      resources,
+      services: this.services.surveyCalls,
+      definitions: this.definitions.surveyCalls,
+    });
   }
 
   /** Each part runs to its end, whatever becomes of the others. */
   async survey(): Promise<void> {
+    const isRecent = this.last && this.sources.clock.now() - this.last.at <= LAST_VIEW_MS;
     const outcomes = await Promise.allSettled([
-      this.recentInstances().then((instances) => this.tasks.survey(instances)),
+      this.tasks.survey(isRecent ? this.last?.instances : undefined),
       this.definitions.survey(definitionsInUse({ services: this.services.listed, tasks: [] })),
       this.prices.survey(),
     ]);
@@ -108,12 +113,6 @@ export class Watch {
     return this.providers.one('the capacity providers', CONFIGURATION_MS, gaps, () =>
       this.sources.readers.ecs.providers(this.name),
     );
-  }
-
-  private async recentInstances(): Promise<readonly Instance[]> {
-    const { readers, clock } = this.sources;
-    if (this.last && clock.now() - this.last.at <= LAST_VIEW_MS) return this.last.instances;
-    return readers.slowEcs.instances(this.name);
   }
 }
 

@@ -1,0 +1,58 @@
+import { expect, it } from 'vitest';
+import { MINUTE } from '../../../lambdas/core/time';
+import { account, manyServices, refuse } from './account';
+
+const tiny = { cpu: 16, memory: 16 };
+const named = (cluster, name) => cluster.services.find((service) => service.name === name);
+
+it('reads a few services afresh for every decision, and leaves out those on Fargate', async () => {
+  const { prod, start } = account({ services: [...manyServices(12), { name: 'edge', desired: 2, fargate: true }] });
+  const { observe } = start();
+  await observe();
+  prod.setDesired('s11', 5);
+  const cluster = await observe();
+  expect(cluster.services).toHaveLength(12);
+  expect(named(cluster, 's11').desired).toBe(5);
+});
+
+it('among many, reads afresh those that an event named, in every process, until a survey has them', async () => {
+  const { prod, start, clock } = account({ services: manyServices(60, tiny) });
+  await start().poll();
+  prod.setDesired('s1', 5);
+  prod.setDesired('s2', 5);
+  await start().observe({ services: ['s1'] });
+  const cluster = await start().observe();
+  expect([named(cluster, 's1').desired, named(cluster, 's2').desired]).toEqual([5, 1]);
+  await clock.advance(MINUTE);
+  expect(named(await start().poll(), 's2').desired).toBe(5);
+});
+
+it('never shows a shortfall that it has not just read', async () => {
+  const { prod, start, tamper } = account({
+    services: [...manyServices(60, tiny), { name: 'big', cpu: 3000, desired: 9 }],
+  });
+  expect(named(await start().poll(), 'big').deployments).toMatchObject([{ desired: 9, running: 3 }]);
+
+  tamper.DescribeServices = refuse;
+  const blind = await start().observe();
+  expect(named(blind, 'big').deployments).toMatchObject([{ desired: 3 }]);
+  expect(blind.gaps).toEqual(['Could not read the services: Rate exceeded.']);
+
+  tamper.DescribeServices = undefined;
+  prod.setDesired('big', 4);
+  expect(named(await start().observe(), 'big').deployments).toMatchObject([{ desired: 4 }]);
+});
+
+it('serves the named service, with a gap, while hundreds are not listed yet or listed too long ago', async () => {
+  const { start, clock } = account({ services: manyServices(450, { ...tiny, desired: 0 }) });
+  const noListing = expect.stringMatching(/no listing of the services/);
+  expect(await start().observe({ services: ['s7'] })).toMatchObject({ services: [{ name: 's7' }], gaps: [noListing] });
+
+  await start().poll();
+  const surveyed = await start().observe();
+  expect(surveyed.gaps).toEqual([]);
+  expect(Object.keys(surveyed.taskDefinitions)).toHaveLength(450);
+
+  await clock.advance(5 * MINUTE);
+  expect((await start().observe()).gaps).toEqual([noListing]);
+});
