@@ -166,10 +166,15 @@ interface Pool {
   readonly instanceType?: string;
 }
 
+interface Shortage extends Pool {
+  /** How many instances can still be had before launches fail. Default 0. */
+  readonly instancesLeft?: number;
+}
+
 export type IncidentSpec = Period &
   (
-    | ({ readonly kind: 'spotShortage' } & Pool)
-    | ({ readonly kind: 'zoneShortage'; readonly zone: string } & Pool)
+    | ({ readonly kind: 'spotShortage' } & Shortage)
+    | ({ readonly kind: 'zoneShortage'; readonly zone: string } & Shortage)
     | { readonly kind: 'launchesNeverRegister'; readonly group?: string }
     | { readonly kind: 'launchesFail'; readonly cause?: 'quota' | 'template'; readonly group?: string }
     /** Spot costs this share of the On-Demand price, in place of 0.4. */

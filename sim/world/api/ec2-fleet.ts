@@ -46,11 +46,12 @@ function optionsOf(region: Region, request: Request, purchase: Purchase): Option
   });
 }
 
-/** EC2 does not spread a fleet over zones: all of it comes from the best pool that has capacity. */
+/** EC2 does not spread a fleet over zones: it empties the best pool before it turns to the next. */
 function fill(region: Region, request: Request, purchase: Purchase, count: number, result: Result): void {
   const strategy = (purchase === 'spot' ? request.SpotOptions : request.OnDemandOptions)?.AllocationStrategy;
   const rank = ({ override, pool }: Option) =>
     strategy?.endsWith('prioritized') ? (override.Priority ?? Number.MAX_VALUE) : region.market.price(pool);
+  let missing = count;
   for (const { origin, pool, override } of optionsOf(region, request, purchase).sort((a, b) => rank(a) - rank(b))) {
     const { InstanceType, SubnetId, AvailabilityZone } = override;
     const source = {
@@ -62,35 +63,28 @@ function fill(region: Region, request: Request, purchase: Purchase, count: numbe
     };
     const overCap =
       purchase === 'spot' && region.market.price(pool) > Number(override.MaxPrice ?? pool.type.usdPerHour);
-    const refusal = overCap ? PRICE_TOO_LOW : region.market.refusal(pool, origin.name);
-    if (refusal) {
-      result.Errors.push({ ...source, ErrorCode: refusal.code, ErrorMessage: refusal.message });
-      continue;
-    }
-    const InstanceIds = Array.from({ length: Math.ceil(count / (override.WeightedCapacity ?? 1)) }, () => {
+    const InstanceIds: string[] = [];
+    while (missing > 0) {
+      const refusal = overCap ? PRICE_TOO_LOW : region.market.refusal(pool, origin.name);
+      if (refusal) {
+        result.Errors.push({ ...source, ErrorCode: refusal.code, ErrorMessage: refusal.message });
+        break;
+      }
       const instance = launch(origin, pool);
       instance.clientToken = request.ClientToken;
       Object.assign(instance.tags, tagsFor(request, 'instance'), { 'aws:ec2:fleet-id': result.FleetId });
-      return instance.id;
-    });
-    result.Instances.push({
-      ...source,
-      InstanceIds,
-      InstanceType: pool.type.name as EC2._InstanceType,
-      AvailabilityZone: pool.zone,
-      SubnetId,
-    });
-    return;
+      InstanceIds.push(instance.id);
+      missing -= override.WeightedCapacity || 1;
+    }
+    const place = { InstanceType: pool.type.name as EC2._InstanceType, AvailabilityZone: pool.zone, SubnetId };
+    if (InstanceIds.length > 0) result.Instances.push({ ...source, ...place, InstanceIds });
   }
 }
 
 function createFleet(region: Region, request: Request): EC2.CreateFleetResult {
   if (request.Type !== 'instant') throw new Error('The simulator has only instant fleets.');
-  const {
-    TotalTargetCapacity: total = 0,
-    DefaultTargetCapacityType,
-    ...parts
-  } = request.TargetCapacitySpecification ?? {};
+  const parts = request.TargetCapacitySpecification;
+  const total = parts?.TotalTargetCapacity ?? 0;
   const keys = Object.keys(tagsFor(request, 'instance'));
   if (keys.some((key) => key.startsWith('aws:')))
     refuse(INVALID_VALUE, "Tag keys starting with 'aws:' are reserved for internal use");
@@ -98,7 +92,7 @@ function createFleet(region: Region, request: Request): EC2.CreateFleetResult {
   if (!first || total < 1) refuse('MissingParameter', 'A launch template and a target capacity are required.');
   const spot =
     parts?.DefaultTargetCapacityType === 'spot'
-      ? total - (parts.OnDemandTargetCapacity ?? 0)
+      ? total - (parts?.OnDemandTargetCapacity ?? 0)
       : (parts?.SpotTargetCapacity ?? 0);
   const result = { FleetId: `fleet-${region.uuid()}`, Instances: [], Errors: [] };
   first.origin.cluster.meter.noteLaunchCall();

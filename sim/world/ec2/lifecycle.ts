@@ -23,6 +23,7 @@ export function launch(origin: Group, pool: Pool): Instance {
   const { region, meter } = origin.cluster;
   const instance = new Instance(origin, pool);
   enlist(instance);
+  region.market.take(pool);
   meter.counts.launches++;
   region.after(Math.min(15 * SECOND, bootMs(origin) / 4), () => {
     if (instance.state === 'pending') instance.state = 'running';

@@ -17,6 +17,11 @@ export interface Refusal {
 export const covers = (scope: { zone?: string; instanceType?: string }, { zone, type }: Pool): boolean =>
   (scope.zone ?? zone) === zone && (scope.instanceType ?? type.name) === type.name;
 
+function limits(incident: IncidentSpec, pool: Pool): boolean {
+  if (incident.kind === 'spotShortage') return pool.purchase === 'spot' && covers(incident, pool);
+  return (incident.kind === 'zoneShortage' || incident.kind === 'zoneOutage') && covers(incident, pool);
+}
+
 const NO_SPOT: Refusal = {
   code: 'InsufficientInstanceCapacity',
   message: 'There is no Spot capacity available that matches your request.',
@@ -43,6 +48,8 @@ const BAD_TEMPLATE: Refusal = {
 /** What EC2 has to give, and at what price, under the incidents of the moment. */
 export class Market {
   readonly incidents = new Set<IncidentSpec>();
+  /** Instances launched during each shortage. */
+  private readonly taken = new Map<IncidentSpec, number>();
 
   price(pool: Pool): number {
     if (pool.purchase === 'on-demand') return pool.type.usdPerHour;
@@ -54,17 +61,22 @@ export class Market {
   }
 
   refusal(pool: Pool, group: string): Refusal | undefined {
-    const spot = pool.purchase === 'spot';
     for (const incident of this.incidents) {
       if (incident.kind === 'launchesFail' && (incident.group ?? group) === group) {
         return incident.cause === 'template' ? BAD_TEMPLATE : overQuota(pool);
       }
-      if (incident.kind === 'spotShortage' && spot && covers(incident, pool)) return NO_SPOT;
-      if ((incident.kind === 'zoneShortage' || incident.kind === 'zoneOutage') && covers(incident, pool)) {
-        return spot ? NO_SPOT : noCapacity(pool);
+      const left = 'instancesLeft' in incident ? (incident.instancesLeft ?? 0) : 0;
+      if (limits(incident, pool) && (this.taken.get(incident) ?? 0) >= left) {
+        return pool.purchase === 'spot' ? NO_SPOT : noCapacity(pool);
       }
     }
     return undefined;
+  }
+
+  take(pool: Pool): void {
+    for (const incident of this.incidents) {
+      if (limits(incident, pool)) this.taken.set(incident, (this.taken.get(incident) ?? 0) + 1);
+    }
   }
 
   breaksRegistration(group: string): boolean {

@@ -80,6 +80,13 @@ describe('an instant fleet', () => {
     });
   });
 
+  it('gives what is left of a pool, with an error for the rest', () => {
+    const { world, ec2 } = stage();
+    world.startIncident({ kind: 'spotShortage', instancesLeft: 2 });
+    const { Instances, Errors } = ec2('CreateFleet', request(5));
+    expect([Instances[0].InstanceIds.length, Instances[0].Lifecycle, Errors.length]).toEqual([2, 'spot', 1]);
+  });
+
   it('needs the rights to run, tag and pass a role', () => {
     const actions = stage()
       .cloud.services.get('ec2')
