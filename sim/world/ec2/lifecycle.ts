@@ -1,4 +1,4 @@
-import { deregister, drain, register, setAgentConnected } from '../ecs/agent';
+import { deregister, drain, reconsider, register, setAgentConnected } from '../ecs/agent';
 import type { Group } from '../groups/group';
 import { noticeLoss } from '../groups/termination';
 import { arnOf, HOUR, MINUTE, SECOND } from '../names';
@@ -88,6 +88,7 @@ export function end(instance: Instance, cause: EndCause): void {
   // ECS keeps an instance that was stopped, or whose agent was disconnected, until someone deregisters it.
   if (instance.agentConnected && !returnsToWarmPool(instance)) deregister(instance);
   else setAgentConnected(instance, false);
+  reconsider(instance);
   noticeLoss(instance);
   cluster.region.after(HOUR, () => cluster.region.instances.delete(instance.id));
 }

@@ -6,12 +6,12 @@ import { DRAINING_REASON, Task } from './task';
 export function tendDaemons(instance: Instance): void {
   for (const service of instance.cluster.daemons) {
     const { primary } = service;
-    const wanted = instance.status === 'ACTIVE' && !mismatch(instance, primary.demand);
+    const wanted = instance.status === 'ACTIVE' && instance.state === 'running' && !mismatch(instance, primary.demand);
     service.setHost(instance, wanted);
     const task = [...instance.tasks].find((each) => each.service === service);
     if (!task) {
-      const possible = wanted && instance.agentConnected && instance.state === 'running';
-      if (possible && !shortage(instance, primary.demand)) new Task(primary.demand, primary).start(instance);
+      if (wanted && instance.agentConnected && !shortage(instance, primary.demand))
+        new Task(primary.demand, primary).start(instance);
     } else if (instance.status === 'DRAINING') {
       if (!holdsDaemonsBack(instance)) task.stop(DRAINING_REASON);
     } else if (task.deployment !== primary) {
