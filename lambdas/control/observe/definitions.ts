@@ -20,7 +20,7 @@ type ByArn = Readonly<Record<string, TaskDefinition>>;
 /** A revision never changes, so each is read once. */
 export class Definitions {
   private readonly shared: Shared<ByArn>;
-  /** How many the last look left to the survey. */
+  /** While a look leaves some unread, a survey may be running at full pace. */
   surveyCalls = 0;
 
   constructor(
@@ -38,7 +38,7 @@ export class Definitions {
     if (now.length < missing.length)
       gaps.add(`Still to be read: ${plural(missing.length - now.length, 'task definition')}.`);
     calls.definitions += now.length;
-    this.surveyCalls = missing.length - now.length;
+    this.surveyCalls = now.length < missing.length ? MOST_PER_SURVEY : 0;
 
     const fetched = await fetchAll(this.sources.readers.ecs, now, gaps);
     const isOld = arns.length > 0 && this.shared.ageMs > DEFINITIONS_RENEWED_MS;
