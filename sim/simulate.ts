@@ -1,4 +1,5 @@
 import { createStore } from '../lambdas/aws/table/store';
+import { messageOf } from '../lambdas/core/errors';
 import { ENVIRONMENT } from '../lambdas/core/names';
 import type { HistoryEntry } from '../lambdas/core/records';
 import type { Settings } from '../lambdas/core/settings';
@@ -64,7 +65,12 @@ export async function startSimulation(input: ScenarioInput, options: SimulationO
   const stage: Stage = { cloud, cluster, record: (action) => baselineHistory.push({ ...action, at: clock.now() }) };
   startManagedScaling(stage);
   if (policy === 'ecs-deploy') startEcsDeploy(stage, settings);
-  if (policy === 'headroom') await platform.deploy(settings, options);
+  if (policy === 'headroom') {
+    await platform.deploy(settings, options).catch((cause) => {
+      const lines = [`the simulated deployment failed: ${messageOf(cause)}`, ...faultsIn(platform.journal, minuteOf)];
+      throw new Error(lines.join('\n  - '), { cause });
+    });
+  }
   const runtime = platform.runtimeFor();
   const store = createStore(runtime, runtime.environment[ENVIRONMENT.table] ?? '');
   const endsAt = START_TIME + scenario.durationMinutes * MINUTE_MS;
