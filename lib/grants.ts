@@ -114,7 +114,7 @@ export const CHANGES: readonly Grant[] = [
 
   { to: ['poll', 'leave'], on: 'taggedGroups', actions: ['autoscaling:PutLifecycleHook'] },
   { to: ['leave'], on: 'taggedGroups', actions: ['autoscaling:DeleteLifecycleHook'] },
-  { to: ['lifecycle'], on: 'taggedGroups', actions: ['autoscaling:RecordLifecycleActionHeartbeat'] },
+  { to: ['lifecycle', 'poll'], on: 'taggedGroups', actions: ['autoscaling:RecordLifecycleActionHeartbeat'] },
   { to: ['lifecycle', 'leave'], on: 'taggedGroups', actions: ['autoscaling:CompleteLifecycleAction'] },
 
   // Auto Scaling checks that whoever updates a group could launch its template.
@@ -129,7 +129,7 @@ export const CHANGES: readonly Grant[] = [
   { to: DECIDERS, on: 'launchInputs', when: direct, actions: ['ec2:CreateFleet'] },
   { to: DECIDERS, on: 'ourNewInstances', when: direct, actions: of('ec2', 'CreateFleet', 'RunInstances') },
   { to: DECIDERS, on: 'ourInstances', when: direct, actions: ['ec2:TerminateInstances'] },
-  { to: DECIDERS, on: 'taggedGroups', when: direct, actions: ['autoscaling:AttachInstances'] },
+  { to: [...DECIDERS, 'leave'], on: 'taggedGroups', when: direct, actions: ['autoscaling:AttachInstances'] },
   // An account's first Spot request creates it.
   { to: DECIDERS, on: 'spotServiceRole', when: direct, actions: ['iam:CreateServiceLinkedRole'] },
 

@@ -16,8 +16,11 @@ const note = (cluster: string, ...path: string[]): Key => ({
   partition: clusterPartition(cluster),
   sort: NOTE + path.join('#'),
 });
-const requestKey = (cluster: string, request: Request): Key =>
-  note(cluster, 'request', request.kind, request.kind === 'rebalance' ? request.instanceId : request.service);
+
+function requestKey(cluster: string, request: Request): Key {
+  if ('instanceId' in request) return note(cluster, 'request', request.kind, request.instanceId);
+  return note(cluster, 'request', request.kind, request.kind === 'check' ? request.execution : request.service);
+}
 
 /** Sorts as text in the order of time. */
 const sortable = (at: number): string => String(Math.max(0, Math.floor(at))).padStart(14, '0');

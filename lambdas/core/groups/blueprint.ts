@@ -84,20 +84,23 @@ function registeredElsewhere(cluster: Cluster, type: string): Capacity | undefin
 export function leastOf(blueprints: readonly Blueprint[]): Blueprint | undefined {
   const [first, ...others] = blueprints;
   if (!first || others.length === 0) return first;
-  const hostIn = (zone: string): Host =>
-    others.reduce((least, other) => {
-      const host = other.hostIn(zone);
-      const agreed = Object.entries(least.attributes).filter(([name, value]) => host.attributes[name] === value);
-      return {
-        ...least,
-        attributes: Object.fromEntries(agreed),
-        attributesKnown: false,
-        cpu: Math.min(least.cpu, host.cpu),
-        memoryMiB: Math.min(least.memoryMiB, host.memoryMiB),
-        gpus: Math.min(least.gpus, host.gpus),
-        interfaces: Math.min(least.interfaces, host.interfaces),
-      };
-    }, first.hostIn(zone));
+  const hostIn = (zone: string): Host => {
+    const hosts = blueprints.map((blueprint) => blueprint.hostIn(zone));
+    const least = (free: 'cpu' | 'memoryMiB' | 'gpus' | 'interfaces') => Math.min(...hosts.map((host) => host[free]));
+    const host = first.hostIn(zone);
+    const agreed = Object.entries(host.attributes).filter(([name, value]) =>
+      hosts.every(({ attributes }) => attributes[name] === value),
+    );
+    return {
+      ...host,
+      attributes: Object.fromEntries(agreed),
+      attributesKnown: false,
+      cpu: least('cpu'),
+      memoryMiB: least('memoryMiB'),
+      gpus: least('gpus'),
+      interfaces: least('interfaces'),
+    };
+  };
   return { type: 'mixed', cost: Math.min(...blueprints.map(({ cost }) => cost)), hostIn };
 }
 

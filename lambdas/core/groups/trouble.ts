@@ -17,7 +17,7 @@ interface Trouble {
   readonly launchedAt?: number;
 }
 
-export function noteTrouble(context: Context, memory: GroupMemory, trouble: Trouble): void {
+export function noteTrouble(context: Pick<Context, 'now' | 'plan'>, memory: GroupMemory, trouble: Trouble): void {
   const { now } = context;
   const { count, broken = false, launchedAt = now } = trouble;
   const reason = trouble.reason.slice(0, LONGEST_REASON);

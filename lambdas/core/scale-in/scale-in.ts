@@ -16,7 +16,7 @@ const WAVE_CHECK_SECONDS = 45;
 const LONGEST_WAVES_MS = 6 * HOUR;
 const MOST_IDS_SHOWN = 20;
 /** Each drain is an execution and a few calls. More would only queue. */
-const MOST_DRAINS_A_WAVE = 200;
+const MOST_DRAINS_A_WAVE = 50;
 
 export function planScaleIn(scene: Scene, scaleOut: ScaleOut): void {
   const { context } = scene;

@@ -1,0 +1,123 @@
+// Direct launch: from the recorded call to the attachment.
+import { fleetCallsFor } from '../../core/direct/calls';
+import { AVOID_MS } from '../../core/direct/offerings';
+import { messageOf } from '../../core/errors';
+import { noteTrouble } from '../../core/groups/trouble';
+import { groupBy, sumOf } from '../../core/lists';
+import type { DirectMemory, GroupMemory } from '../../core/memory';
+import { ATTACH_LIMIT, type FleetCall, type FleetError } from '../../core/ports';
+import { forEach } from '../attempts';
+import { tasksLeftOn } from '../drain/progress';
+import { type RequestResult, sendBatches } from './batcher';
+import { launchTime, type Round, record, recordLaunch } from './round';
+
+/** Puts this decision's calls in the memory. Returns how many are to be sent, with those that had no reply. */
+export function noteFleetCalls(round: Round): number {
+  const { tools, holding, cluster, plan, now } = round;
+  for (const { group: name, requests, reason } of plan.launches) {
+    const [group, memory] = [cluster.groups.find((one) => one.name === name), holding.groupMemory(name)];
+    if (!requests || !group || !memory) continue;
+    const at = launchTime(round, name);
+    const calls = fleetCallsFor({ installation: tools.installation, cluster, group, at }, requests);
+    const earlier = memory.direct?.calls ?? [];
+    memory.direct = { ...memory.direct, calls: [...earlier, ...calls.map((call) => ({ at, reason, call }))] };
+  }
+  for (const { group, instanceIds } of plan.attachments) {
+    const launched = holding.groupMemory(group)?.direct?.launched ?? [];
+    for (const entry of launched) if (instanceIds.includes(entry.id)) entry.attachedAt = now;
+  }
+  return sumOf(holding.memory.groups ?? [], ({ direct }) => direct?.calls?.length ?? 0);
+}
+
+export async function launchDirectly(round: Round): Promise<'done' | 'fellShort'> {
+  const groups = round.holding.memory.groups ?? [];
+  const filled = await Promise.all(groups.map((memory) => !memory.direct || launchFor(round, memory, memory.direct)));
+  return filled.every(Boolean) ? 'done' : 'fellShort';
+}
+
+async function launchFor(round: Round, memory: GroupMemory, direct: DirectMemory): Promise<boolean> {
+  const { tools, holding } = round;
+  const intents = direct.calls ?? [];
+  if (intents.length === 0) return true;
+  holding.assertHeld();
+  const calls = intents.map(({ call }) => call);
+  const batches = await sendBatches(tools.fleet, calls);
+
+  const got = new Map<FleetCall, number>();
+  const refusals: FleetError[] = [];
+  for (const batch of batches) {
+    if (!batch.results) {
+      const fields = { cluster: holding.cluster, group: memory.name, error: messageOf(batch.thrown) };
+      tools.telemetry.log('warn', 'A CreateFleet call had no reply, and is sent again', fields);
+      continue;
+    }
+    got.set(batch.call, remember(direct, batch.call, batch.results, tools.clock.now()));
+    refusals.push(...(batch.results.find(({ instance }) => !instance)?.errors ?? []));
+  }
+  direct.calls = intents.filter(({ call }) => !got.has(call));
+  const launched = sumOf(got.values(), (count) => count);
+  const lacking = sumOf(got.keys(), ({ count }) => count) - launched;
+  if (lacking > 0) noteRefusals(round, memory, refusals, { launched, lacking });
+  await holding.save();
+
+  for (const [at, same] of groupBy(intents, (intent) => intent.at)) {
+    const count = sumOf(same, ({ call }) => got.get(call) ?? 0);
+    if (count > 0) await recordLaunch(round, { at, group: memory.name, count, reason: same[0]?.reason ?? '' });
+  }
+  return lacking === 0 && direct.calls.length === 0;
+}
+
+/** Returns how many instances the call gave. */
+function remember(direct: DirectMemory, call: FleetCall, results: readonly RequestResult[], now: number): number {
+  const { zone, purchase, offers } = call;
+  const instances = results.flatMap(({ instance }) => instance ?? []);
+  direct.launched = [...(direct.launched ?? []), ...instances.map((one) => ({ ...one, zone, purchase, at: now }))];
+  if (instances.length < call.count) {
+    const avoided = offers.map(({ type }) => ({ type, zone, purchase, until: now + AVOID_MS }));
+    direct.avoided = [...(direct.avoided ?? []), ...avoided];
+  }
+  return instances.length;
+}
+
+/** Want of capacity is met elsewhere at once. Other errors pause the group, unless they were one zone's alone. */
+function noteRefusals(
+  round: Round,
+  memory: GroupMemory,
+  refusals: readonly FleetError[],
+  { launched, lacking }: { launched: number; lacking: number },
+): void {
+  const lasting = refusals.find(({ fault }) => fault === 'quota' || (fault !== 'capacity' && launched === 0));
+  const error = lasting ?? refusals[0];
+  const reason = error ? `${error.code}: ${error.message}` : 'EC2 Fleet gave fewer instances than were asked for';
+  if (lasting) noteTrouble(round, memory, { reason, count: lacking });
+  else round.plan.notices.push({ action: 'launchFailed', subject: memory.name, count: lacking, reason });
+}
+
+export function attachLaunched({ tools, holding, plan }: Round): Promise<void> {
+  return forEach(plan.attachments, async ({ group: name, instanceIds }) => {
+    const group = await tools.inspector.group(name);
+    if (!group) return;
+    const outside = instanceIds.filter((id) => !group.members.some((member) => member.id === id));
+    const ids = outside.slice(0, Math.max(0, group.max - group.desired));
+    for (let from = 0; from < ids.length; from += ATTACH_LIMIT) {
+      holding.assertHeld();
+      await tools.capacity.attach(name, ids.slice(from, from + ATTACH_LIMIT));
+    }
+  });
+}
+
+/** One that has joined the cluster is drained first, and terminated by a later decision that finds it empty. */
+export function giveUpStrays(round: Round): Promise<void> {
+  const { tools, cluster, plan } = round;
+  return forEach(plan.strays, async ({ instanceId, reason }) => {
+    if (await tools.inspector.membership(instanceId)) return;
+    const inspection = await tools.inspector.inspect(cluster.name, instanceId);
+    const { instance } = inspection;
+    if (instance && instance.status !== 'DRAINING') {
+      await tools.instances.setStatus(cluster.name, [instance.arn], 'DRAINING');
+    } else if (tasksLeftOn(inspection) === 0) {
+      await tools.fleet.terminate([instanceId]);
+      await record(round, { action: 'terminate', subject: instanceId, reason });
+    }
+  });
+}

@@ -1,0 +1,96 @@
+// Setting desired capacity, which AWS cannot fence: a replayed or stale "set 12" would end running instances.
+import { messageOf } from '../../core/errors';
+import { isLive } from '../../core/groups/standing';
+import type { GroupMemory, Memory } from '../../core/memory';
+import type { Group } from '../../core/model';
+import { MINUTE, SECOND } from '../../core/time';
+import { clusterOf } from '../tools';
+import { launchTime, type Round, record, recordLaunch } from './round';
+
+/** How long Auto Scaling may still answer with what a group wanted before we raised it. */
+const LAG_MS = 30 * SECOND;
+const FRESH_MS = 3 * SECOND;
+const RECORD_WITHIN_MS = 5 * MINUTE;
+
+export interface Resize {
+  readonly group: Group;
+  readonly readAt: number;
+  readonly desired: number;
+}
+
+/** Reads each group afresh, and notes the intent. Undefined when one is no longer as the decision saw it. */
+export async function prepareResizes(round: Round, memory: Memory): Promise<Resize[] | undefined> {
+  const { tools, cluster, plan } = round;
+  const changes = [...plan.launches.filter(({ requests }) => !requests), ...plan.cancellations, ...plan.mixChanges];
+  const touched = cluster.groups.filter(({ name }) => changes.some(({ group }) => group === name));
+  const readAt = tools.clock.now();
+  const fresh = await Promise.all(touched.map(({ name }) => tools.inspector.group(name)));
+  const resizes: Resize[] = [];
+  for (const [index, seen] of touched.entries()) {
+    const group = fresh[index];
+    if (!group || clusterOf(tools, group) !== cluster.name) return undefined;
+    if (group.desired !== seen.desired || group.min !== seen.min || group.max !== seen.max) return undefined;
+    resizes.push({ group, readAt, desired: noteDesired(round, memory, group) });
+  }
+  return resizes;
+}
+
+function noteDesired(round: Round, memory: Memory, group: Group): number {
+  const { plan, now } = round;
+  const launch = plan.launches.find((one) => one.group === group.name && !one.requests);
+  const cancelled = plan.cancellations.find((one) => one.group === group.name)?.desired;
+  const base = Math.min(group.desired, Math.max(cancelled ?? group.desired, group.members.filter(isLive).length));
+  const groupMemory = memory.groups?.find(({ name }) => name === group.name);
+  const last = groupMemory?.resize;
+  const mayBeStale = last && now - last.at < LAG_MS && group.desired <= last.from;
+  const desired = Math.min(group.max, Math.max(base + (launch?.count ?? 0), mayBeStale ? last.to : 0));
+  const repeats = mayBeStale && desired === last.to;
+  if (groupMemory && launch && desired > group.desired && !repeats) {
+    const at = launchTime(round, group.name);
+    groupMemory.resize = { at, from: group.desired, to: desired, reason: launch.reason, recorded: false };
+  }
+  return desired;
+}
+
+export async function resize(round: Round, resizes: readonly Resize[]): Promise<'done' | 'fellShort'> {
+  const { tools, holding, plan } = round;
+  const written = await Promise.all(
+    resizes.map(async ({ group, readAt, desired }) => {
+      const mix = plan.mixChanges.find((change) => change.group === group.name);
+      const changed = desired === group.desired ? undefined : desired;
+      if (tools.clock.now() - readAt > FRESH_MS) return false;
+      holding.assertHeld();
+      try {
+        // One call for both, or the group would launch by the old share, or swap by the new one.
+        if (mix) await tools.capacity.setOnDemandPercent(group, mix.onDemandPercent, changed);
+        else if (changed !== undefined) await tools.capacity.setDesired(group.name, changed);
+      } catch (error) {
+        const reason = `The group could not be changed: ${messageOf(error)}`;
+        plan.notices.push({ action: 'launchFailed', subject: group.name, reason });
+        return false;
+      }
+      await recordResize(round, holding.groupMemory(group.name), desired);
+      if (mix) {
+        const reason = `${mix.onDemandPercent}% On-Demand above the base. ${mix.reason}`;
+        await record(round, { action: 'purchaseOption', subject: group.name, reason });
+      }
+      return true;
+    }),
+  );
+  return written.every(Boolean) ? 'done' : 'fellShort';
+}
+
+/** A raise whose answer was lost, or whose function died, is put in the history once the group shows it. */
+export async function recordEarlierResizes(round: Round, memory: Memory): Promise<void> {
+  for (const { name, desired } of round.cluster.groups) {
+    const groupMemory = memory.groups?.find((one) => one.name === name);
+    if (round.now - (groupMemory?.resize?.at ?? 0) < RECORD_WITHIN_MS) await recordResize(round, groupMemory, desired);
+  }
+}
+
+async function recordResize(round: Round, memory: GroupMemory | undefined, desired: number): Promise<void> {
+  if (!memory?.resize || memory.resize.recorded || desired < memory.resize.to) return;
+  const { at, from, to, reason } = memory.resize;
+  await recordLaunch(round, { at, group: memory.name, count: to - from, reason });
+  memory.resize.recorded = true;
+}

@@ -1,0 +1,51 @@
+import { executionName } from '../../core/executions';
+import { plural } from '../../core/lists';
+import type { Memory } from '../../core/memory';
+import type { Cluster } from '../../core/model';
+import { FORMAT_VERSION } from '../../core/names';
+import type { Plan } from '../../core/plan';
+import type { HistoryEntry } from '../../core/records';
+import type { Notes } from '../../core/store';
+import type { Holding } from '../lease';
+import type { DecisionTools } from '../tools';
+
+/** One decision, as it is being carried out. */
+export interface Round {
+  readonly tools: DecisionTools;
+  readonly holding: Holding;
+  readonly cluster: Cluster;
+  readonly notes: Notes;
+  readonly plan: Plan;
+  /** The memory that the decision started from. */
+  readonly before: Memory;
+  /** When it was made. */
+  readonly now: number;
+}
+
+export function record(
+  { tools, cluster, now }: Round,
+  entry: Omit<HistoryEntry, 'at'> & { at?: number },
+): Promise<void> {
+  return tools.store.record(cluster.name, { at: now, ...entry, ...(tools.settings.dryRun && { dryRun: true }) });
+}
+
+/** Each launch of a decision gets a millisecond of its own, which names its execution. */
+export const launchTime = ({ plan, now }: Round, group: string): number =>
+  now + 1 + plan.launches.findIndex((launch) => launch.group === group);
+
+/** In the history, and as a short execution so that the console shows it. Doing this twice leaves one of each. */
+export async function recordLaunch(round: Round, launch: { at: number; group: string; count: number; reason: string }) {
+  const { at, group, count, reason } = launch;
+  const { tools, cluster } = round;
+  await record(round, { at, action: 'launch', subject: group, count, reason });
+  await tools.executions.startPending({
+    formatVersion: FORMAT_VERSION,
+    cluster: cluster.name,
+    direction: 'up',
+    execution: executionName(cluster.name, 'up', at),
+    verdict: tools.settings.dryRun ? 'dryRun' : 'launched',
+    waitSeconds: 0,
+    reason: `${plural(count, 'instance')} for group ${group}: ${reason}`,
+    figures: { group, instances: count },
+  });
+}

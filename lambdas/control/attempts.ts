@@ -1,0 +1,16 @@
+import pLimit from 'p-limit';
+import { messageOf } from '../core/errors';
+
+const AT_ONCE = 8;
+
+/** Does the work for every item, even when some fail, and then throws what went wrong. */
+export async function forEach<T>(items: Iterable<T>, work: (item: T) => Promise<unknown>, atOnce = AT_ONCE) {
+  const limit = pLimit(atOnce);
+  const results = await Promise.allSettled([...items].map((item) => limit(work, item)));
+  const errors: unknown[] = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
+  if (errors.length > 1) throw new AggregateError(errors, [...new Set(errors.map(messageOf))].slice(0, 3).join('; '));
+  if (errors.length > 0) throw errors[0];
+}
+
+/** One after the other. A step that fails does not keep the next from running. */
+export const inTurn = (...steps: (() => Promise<unknown>)[]): Promise<void> => forEach(steps, (step) => step(), 1);

@@ -1,0 +1,69 @@
+// Terminations that we did not choose.
+import type { ClusterEvent } from '../../core/events';
+import { isChosen } from '../../core/records';
+import { clusterOf, locate, type Tools } from '../tools';
+import { type Opening, openDrain, startExecution, updateDrain } from './records';
+
+export async function onLifecycleEvent(tools: Tools, event: ClusterEvent): Promise<void> {
+  if (event.kind === 'terminating' && event.hook === tools.installation && !tools.settings.dryRun) {
+    const cluster = clusterOf(tools, await tools.inspector.group(event.group));
+    if (cluster && !(await tools.store.switches(cluster)).left) await serveHook(tools, cluster, event);
+  } else if (event.kind === 'spotInterruption') await serveInterruption(tools, event.instanceId);
+}
+
+interface Hooked {
+  readonly group: string;
+  readonly instanceId: string;
+  readonly toWarmPool?: boolean;
+}
+
+async function serveHook(tools: Tools, cluster: string, hooked: Hooked): Promise<void> {
+  const { group, instanceId, toWarmPool } = hooked;
+  const drainedByUs = await updateDrain(tools, cluster, instanceId, ({ phase }) =>
+    phase === 'terminating' ? { toWarmPool } : undefined,
+  );
+  await (drainedByUs ? tools.hooks.complete(group, instanceId) : holdHook(tools, cluster, hooked));
+}
+
+/** A late or repeated event finds no action open, and must not drain an instance that is back in service. */
+export async function holdHook(tools: Tools, cluster: string, { group, instanceId, toWarmPool }: Hooked) {
+  if (!(await tools.hooks.heartbeat(group, instanceId))) return;
+  const reason = toWarmPool ? 'Its group is returning it to the warm pool' : 'Its group is terminating it';
+  await drainAtOnce(tools, cluster, { instanceId, group, cause: 'hook', reason, busy: false, toWarmPool });
+}
+
+async function serveInterruption(tools: Tools, instanceId: string): Promise<void> {
+  const { store, settings, clock } = tools;
+  const place = await locate(tools, instanceId);
+  if (!place) return;
+  const { cluster, group } = place;
+  const reason = 'EC2 is reclaiming this Spot instance';
+  if (settings.dryRun)
+    return store.record(cluster, { at: clock.now(), action: 'drain', subject: instanceId, reason, dryRun: true });
+  if ((await store.switches(cluster)).left) return;
+  // Before the drain, whose event wakes the decision that buys for its tasks.
+  await store.putRequest(cluster, { kind: 'reclaimed', instanceId, group, at: clock.now() });
+  await drainAtOnce(tools, cluster, { instanceId, group, cause: 'spotInterruption', reason, busy: false });
+}
+
+/** Takes over a drain that we chose, which can then no longer be undone. Safe to repeat. */
+async function drainAtOnce(tools: Tools, cluster: string, opening: Opening): Promise<void> {
+  const { instanceId, cause, reason, toWarmPool } = opening;
+  const takeOver = () =>
+    updateDrain(tools, cluster, instanceId, (stored) => {
+      if (stored.phase === 'terminating' || stored.cause === 'hook' || stored.cause === cause) return {};
+      const startedAt = isChosen(stored.cause) ? tools.clock.now() : stored.startedAt;
+      return { cause, reason, toWarmPool, startedAt, phase: 'draining', undo: undefined };
+    });
+  const drain = (await openDrain(tools, cluster, opening)) ?? (await takeOver());
+  if (!drain) throw new Error(`The drain of ${instanceId} ended while we were taking it over`);
+  await startExecution(tools, cluster, drain);
+  const { instance } = await tools.inspector.inspect(cluster, instanceId);
+  if (instance) await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
+  await tools.store.record(cluster, {
+    at: drain.startedAt,
+    action: 'drain',
+    subject: instanceId,
+    reason: drain.reason,
+  });
+}

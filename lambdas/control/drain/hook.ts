@@ -1,0 +1,41 @@
+// A drain of an instance that its group is terminating, and that only our hook holds.
+import { plural } from '../../core/lists';
+import type { Member } from '../../core/model';
+import type { Inspection } from '../../core/observer';
+import { MINUTE } from '../../core/time';
+import { isDrained, tasksLeftOn } from './progress';
+import type { Check, Step } from './step';
+
+const CHECK_SECONDS = 20;
+const PARKING_MS = 10 * MINUTE;
+
+export async function followHook(check: Check, inspection: Inspection, member: Member | undefined): Promise<Step> {
+  const { tools, cluster, drain } = check;
+  const { group, instanceId } = drain;
+  const { instance } = inspection;
+  if (instance?.status === 'ACTIVE') await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
+
+  const ours = drain.phase === 'terminating';
+  const drained = !instance || isDrained(drain, inspection, check.now);
+  const done = drained || ours || check.isOverdue;
+  const wasOpen = await (done ? tools.hooks.complete(group, instanceId) : tools.hooks.heartbeat(group, instanceId));
+  const left = plural(tasksLeftOn(inspection), 'task');
+  if (!done && wasOpen) return check.wait(CHECK_SECONDS, `Waiting for ${left} to stop`);
+  // The state that comes just before the hook.
+  const early = !wasOpen && member?.lifecycleState === 'Terminating' && !check.isOverdue;
+  if (early) return check.wait(CHECK_SECONDS, 'Waiting for its hook');
+
+  if (drain.toWarmPool && instance) {
+    // It keeps its registration in the pool, and would come back DRAINING. With its agent gone, ACTIVE draws no task.
+    const stoppedSince = drain.emptySince ?? check.now;
+    if (!instance.agentConnected) await tools.instances.setStatus(cluster, [instance.arn], 'ACTIVE');
+    else if (check.now - stoppedSince < PARKING_MS) {
+      return check.wait(CHECK_SECONDS, 'Waiting for it to stop in the warm pool', { emptySince: stoppedSince });
+    }
+  }
+  if (ours) return check.end('terminated', drain.reason, 'terminate');
+  if (drained) return check.end('released', 'Its tasks have stopped', 'releaseHook');
+  return wasOpen
+    ? check.end('timedOut', `It still had ${left} at the timeout`, 'releaseHook')
+    : check.end('gone', 'Its termination no longer waits for us');
+}

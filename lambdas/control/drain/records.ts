@@ -1,0 +1,57 @@
+import { executionName } from '../../core/executions';
+import { FORMAT_VERSION } from '../../core/names';
+import type { Drain, DrainState } from '../../core/records';
+import type { Tools } from '../tools';
+
+const MOST_RACES = 5;
+/** A drain's first look comes once DRAINING has surely taken effect, and tasks have had time to start elsewhere. */
+const FIRST_WAIT_SECONDS = { empty: 10, busy: 30 };
+
+export type Opening = Pick<Drain, 'instanceId' | 'group' | 'cause' | 'reason' | 'busy' | 'unreachable' | 'toWarmPool'>;
+
+export const drainExecution = (cluster: string, instanceId: string, at: number): string =>
+  executionName(cluster, `drain-${instanceId}`, at);
+
+/** Undefined when the instance has a drain already. */
+export async function openDrain(
+  { store, clock }: Tools,
+  cluster: string,
+  opening: Opening,
+): Promise<Drain | undefined> {
+  const now = clock.now();
+  const execution = drainExecution(cluster, opening.instanceId, now);
+  const drain: Drain = { ...opening, phase: 'draining', startedAt: now, checkedAt: now, execution, revision: 1 };
+  return (await store.putDrain(cluster, drain)) ? drain : undefined;
+}
+
+/** Applies the change to the stored record. Undefined when there is none, or `change` declines. */
+export async function updateDrain(
+  { store }: Tools,
+  cluster: string,
+  instanceId: string,
+  change: (drain: Drain) => Partial<Drain> | undefined,
+): Promise<Drain | undefined> {
+  for (let race = 0; race < MOST_RACES; race++) {
+    const drain = await store.drain(cluster, instanceId);
+    const changes = drain && change(drain);
+    if (!drain || !changes) return undefined;
+    const changed = { ...drain, ...changes, revision: drain.revision + 1 };
+    if (await store.putDrain(cluster, changed)) return changed;
+  }
+  throw new Error(`The drain of ${instanceId} keeps changing`);
+}
+
+export function startExecution({ executions }: Tools, cluster: string, drain: Drain): Promise<void> {
+  const { instanceId, execution, reason, group, cause, busy } = drain;
+  const state: DrainState = {
+    formatVersion: FORMAT_VERSION,
+    cluster,
+    instanceId,
+    execution,
+    verdict: 'wait',
+    waitSeconds: FIRST_WAIT_SECONDS[busy ? 'busy' : 'empty'],
+    reason,
+    figures: { group, cause },
+  };
+  return executions.startDrain(state);
+}

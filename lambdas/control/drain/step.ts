@@ -1,0 +1,44 @@
+import type { Drain, DrainState, HistoryAction } from '../../core/records';
+import type { Tools } from '../tools';
+import { updateDrain } from './records';
+
+export type Step = Pick<DrainState, 'verdict' | 'waitSeconds' | 'reason'>;
+
+/** One check of one drain. */
+export class Check {
+  constructor(
+    readonly tools: Tools,
+    readonly cluster: string,
+    readonly drain: Drain,
+  ) {}
+
+  get now(): number {
+    return this.tools.clock.now();
+  }
+
+  get isOverdue(): boolean {
+    return this.now - this.drain.startedAt >= this.tools.settings.drainTimeoutMinutes * 60_000;
+  }
+
+  /** Notes that the execution is alive. A record that a hook has taken over since is left as that made it. */
+  update(changes: Partial<Drain> = {}): Promise<Drain | undefined> {
+    const { instanceId, execution, cause } = this.drain;
+    return updateDrain(this.tools, this.cluster, instanceId, (stored) =>
+      stored.execution === execution && stored.cause === cause ? { ...changes, checkedAt: this.now } : undefined,
+    );
+  }
+
+  async wait(waitSeconds: number, reason: string, changes?: Partial<Drain>): Promise<Step> {
+    await this.update(changes);
+    return { verdict: 'wait', waitSeconds, reason };
+  }
+
+  async end(verdict: Exclude<Step['verdict'], 'wait'>, reason: string, action?: HistoryAction): Promise<Step> {
+    const { store } = this.tools;
+    const { instanceId: subject, terminatedAt, checkedAt } = this.drain;
+    // At a time from the record, so that a repeat of this check writes the same entry.
+    if (action) await store.record(this.cluster, { at: terminatedAt ?? checkedAt, action, subject, reason });
+    if (await store.deleteDrain(this.cluster, this.drain)) return { verdict, waitSeconds: 0, reason };
+    return { verdict: 'wait', waitSeconds: 1, reason: 'The drain changed during this check' };
+  }
+}

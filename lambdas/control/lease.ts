@@ -1,0 +1,96 @@
+import type { GroupMemory, Memory } from '../core/memory';
+import type { Lease, WakeUps } from '../core/store';
+import { SECOND } from '../core/time';
+import type { Tools } from './tools';
+
+export const LEASE_MS = 20 * SECOND;
+const RENEW_EVERY_MS = 5 * SECOND;
+/** A write that AWS cannot fence is sent only with this much of the lease left, so that it lands before another's. */
+const WRITE_MARGIN_MS = 10 * SECOND;
+const RETRY_MS = 400;
+
+export class LeaseLost extends Error {
+  override readonly name = 'LeaseLost';
+}
+
+/** One cluster's lease while we have it, and the memory that it guards. */
+export class Holding {
+  private constructor(
+    private readonly tools: Tools,
+    private readonly lease: Lease,
+    private until: number,
+    public memory: Memory,
+    public wakeUps: WakeUps,
+  ) {}
+
+  /** Undefined when another has it. A `brief` holder makes no decision. */
+  static async take(tools: Tools, cluster: string, brief: boolean): Promise<Holding | undefined> {
+    const lease = { cluster, holder: tools.uniqueId() };
+    const now = tools.clock.now();
+    const taken = await tools.store.leases.acquire(lease, { now, until: now + LEASE_MS, brief });
+    return taken && new Holding(tools, lease, now + LEASE_MS, taken.memory ?? {}, taken.wakeUps);
+  }
+
+  /** Tries for a while to take it briefly. */
+  static async borrow(tools: Tools, cluster: string, patienceMs: number): Promise<Holding | undefined> {
+    const giveUpAt = tools.clock.now() + patienceMs;
+    for (;;) {
+      const holding = await Holding.take(tools, cluster, true);
+      if (holding || tools.clock.now() >= giveUpAt) return holding;
+      await tools.clock.sleep(RETRY_MS);
+    }
+  }
+
+  get cluster(): string {
+    return this.lease.cluster;
+  }
+
+  groupMemory(name: string): GroupMemory | undefined {
+    return this.memory.groups?.find((group) => group.name === name);
+  }
+
+  /** Stores the memory, provided that the lease is still ours. */
+  save(): Promise<void> {
+    return this.renew(this.memory);
+  }
+
+  /** Call it with no await between this and the write: the process may have been frozen at the last one. */
+  assertHeld(): void {
+    if (this.tools.clock.now() > this.until - WRITE_MARGIN_MS) throw this.lost();
+  }
+
+  async takeWakeUps(): Promise<void> {
+    const until = this.tools.clock.now() + LEASE_MS;
+    const wakeUps = await this.tools.store.leases.takeWakeUps(this.lease, until);
+    if (!wakeUps) throw this.lost();
+    [this.wakeUps, this.until] = [wakeUps, until];
+  }
+
+  async renewingDuring<T>(work: Promise<T>): Promise<T> {
+    const settled = Promise.allSettled([work]);
+    while (!(await Promise.race([settled, this.tools.clock.sleep(RENEW_EVERY_MS)]))) {
+      // The work finds out for itself, at its next write.
+      await this.renew().catch(() => undefined);
+    }
+    return work;
+  }
+
+  /** False, and still held, when something has asked for a decision since the wake-ups were last taken. */
+  releaseUnlessWoken(): Promise<boolean> {
+    return this.tools.store.leases.release(this.lease, { wakeUps: this.wakeUps.count, memory: this.memory });
+  }
+
+  async release({ save }: { save: boolean }): Promise<void> {
+    await this.tools.store.leases.release(this.lease, save ? { memory: this.memory } : {});
+  }
+
+  private async renew(memory?: Memory): Promise<void> {
+    const until = this.tools.clock.now() + LEASE_MS;
+    if (!(await this.tools.store.leases.renew(this.lease, until, memory))) throw this.lost();
+    this.until = Math.max(this.until, until);
+  }
+
+  private lost(): LeaseLost {
+    return new LeaseLost(`The lease on ${this.cluster} ran out`);
+  }
+}

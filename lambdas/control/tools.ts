@@ -1,0 +1,54 @@
+import type { Group } from '../core/model';
+import type { Inspector, Observer } from '../core/observer';
+import type {
+  CapacityActions,
+  Clock,
+  Executions,
+  Fleet,
+  Hooks,
+  InstanceActions,
+  ServiceActions,
+  Telemetry,
+} from '../core/ports';
+import type { Settings } from '../core/settings';
+import type { Store } from '../core/store';
+
+/** What every function works with. */
+export interface Tools {
+  readonly settings: Settings;
+  readonly installation: string;
+  readonly clock: Clock;
+  readonly telemetry: Telemetry;
+  readonly uniqueId: () => string;
+  readonly store: Store;
+  readonly inspector: Inspector;
+  readonly executions: Executions;
+  readonly instances: InstanceActions;
+  readonly capacity: CapacityActions;
+  readonly hooks: Hooks;
+}
+
+export interface ServiceTools extends Tools {
+  readonly services: ServiceActions;
+}
+
+/** For the functions that decide. */
+export interface DecisionTools extends ServiceTools {
+  readonly observer: Observer;
+  readonly fleet: Fleet;
+}
+
+/** Undefined unless the group is tagged for one of our clusters. */
+export function clusterOf({ settings }: Tools, group: Group | undefined): string | undefined {
+  return settings.clusters.find((cluster) => cluster === group?.tags[settings.clusterTagKey]);
+}
+
+/** Spot events name nothing but the instance. */
+export async function locate(
+  tools: Tools,
+  instanceId: string,
+): Promise<{ cluster: string; group: string } | undefined> {
+  const membership = await tools.inspector.membership(instanceId);
+  const cluster = membership && clusterOf(tools, await tools.inspector.group(membership.group));
+  return membership && cluster ? { cluster, group: membership.group } : undefined;
+}

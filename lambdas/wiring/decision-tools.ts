@@ -1,0 +1,22 @@
+// Apart from the other tools, so that the EC2 and Pricing clients stay out of the bundles that do not decide.
+import { createReaders } from '../aws/read/readers';
+import type { Runtime } from '../aws/runtime';
+import { createCache } from '../aws/table/cache';
+import { createFleet } from '../aws/write/fleet';
+import { createServiceActions } from '../aws/write/services';
+import { createObserver } from '../control/observe';
+import type { DecisionTools } from '../control/tools';
+import { toolsFor, variable } from './tools';
+
+export function decisionToolsFor(runtime: Runtime): DecisionTools {
+  const tools = toolsFor(runtime, 'pendingMachine', 'drainMachine');
+  const { settings, installation, clock } = tools;
+  const readers = createReaders(runtime, settings, installation);
+  const cache = createCache(runtime, variable(runtime, 'table'));
+  return {
+    ...tools,
+    observer: createObserver({ readers, cache, clock, settings }),
+    fleet: createFleet(runtime),
+    services: createServiceActions(runtime),
+  };
+}
