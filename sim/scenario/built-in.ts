@@ -11,7 +11,7 @@ const DAILY_CYCLE = Array.from({ length: 49 }, (_, step): TracePoint => {
 });
 
 export const BUILT_IN_DAY_SUMMARY =
-  'This is the built-in day: a daily cycle, a deployment at 10:00 and a burst of batch work at 14:30.';
+  'This is the built-in day: a daily cycle, a burst of batch work at 03:00 and a deployment at 10:00.';
 
 export const builtInDay = (): Scenario =>
   parseScenario({
@@ -34,8 +34,8 @@ export const builtInDay = (): Scenario =>
         memory: 3072,
         desired: 0,
         changes: [
-          { atMinute: 870, desired: 48 },
-          { atMinute: 915, desired: 0 },
+          { atMinute: 180, desired: 48 },
+          { atMinute: 225, desired: 0 },
         ],
       },
     ],
