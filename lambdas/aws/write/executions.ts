@@ -9,7 +9,7 @@ import { tolerate } from './tolerate';
 /** By ARN. */
 interface Machines {
   readonly pendingMachine?: string;
-  readonly drainMachine: string;
+  readonly drainMachine?: string;
 }
 
 export function createExecutions(runtime: Runtime, { pendingMachine, drainMachine }: Machines): Executions {

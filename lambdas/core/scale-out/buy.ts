@@ -91,9 +91,9 @@ function buyPacked(growths: readonly Growth[], needs: readonly Need[], reason: s
     })),
   );
   const queues = items.map((same) => same.flatMap(({ need }) => Array<Need>(need.count).fill(need)));
-  for (const { bin: index, counts, copies } of patterns) {
+  for (const { bin: index, contents, copies } of patterns) {
     const bin = bins[index];
-    const used = counts.flatMap((count, item) => (count > 0 ? [{ count, queue: queues[item] ?? [] }] : []));
+    const used = [...contents].map(([item, count]) => ({ count, queue: queues[item] ?? [] }));
     for (let copy = 0; bin && copy < copies; copy++) {
       const load = used.flatMap(({ count, queue }) => queue.splice(-count));
       const wish = { blueprint: bin.blueprint, needs: load.map(({ workload }) => workload), reason };
