@@ -1,4 +1,7 @@
-import { setImmediate as settle } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** The event loop gets a turn this often, so that output and signals are not held up. */
+const TIMERS_PER_TURN = 1000;
 
 interface Timer {
   readonly at: number;
@@ -35,8 +38,7 @@ export class VirtualClock {
 
   async advance(milliseconds: number): Promise<void> {
     const end = this.time + milliseconds;
-    await settle();
-    while (this.step(end)) await settle();
+    await this.runWhile(() => this.step(end));
     this.time = end;
   }
 
@@ -48,10 +50,17 @@ export class VirtualClock {
       done = true;
     };
     work.then(markDone, markDone);
-    for (await settle(); !done; await settle()) {
-      if (!this.step(end)) throw new Error(`still not done after ${limitMs / 1000} s of virtual time`);
-    }
+    await this.runWhile(() => !done && this.step(end));
+    if (!done) throw new Error(`still not done after ${limitMs / 1000} s of virtual time`);
     return work;
+  }
+
+  /** A tick that is queued by a promise's continuation runs when no other is left, at far less cost than a turn. */
+  private async runWhile(step: () => boolean): Promise<void> {
+    await nextTurn();
+    for (let steps = 1; step(); steps++) {
+      await (steps % TIMERS_PER_TURN === 0 ? nextTurn() : new Promise((resolve) => process.nextTick(resolve)));
+    }
   }
 
   private step(end: number): boolean {

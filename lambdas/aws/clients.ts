@@ -8,19 +8,22 @@ import { ECSClient } from '@aws-sdk/client-ecs';
 import { PricingClient } from '@aws-sdk/client-pricing';
 import { SFNClient } from '@aws-sdk/client-sfn';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import { getOrAdd } from '../core/lists';
 import type { Runtime } from './runtime';
 
-type Connector = Pick<Runtime, 'environment' | 'connect'>;
+export type Connector = Pick<Runtime, 'environment' | 'connect'>;
 
 const CONNECTION_TIMEOUT_MS = 2_000;
 const REQUEST_TIMEOUT_MS = 8_000;
 /** An instant fleet answers only when it has tried every pool. */
 const FLEET_TIMEOUT_MS = 20_000;
+/** A hung socket must not outlast a lease. */
+const TABLE_TIMEOUT_MS = 4_000;
 const MAX_ATTEMPTS = 4;
 /** The Price List API has few endpoints, and each prices every Region. */
 const PRICING_REGION = 'us-east-1';
 
-function configuration({ environment }: Connector, timeoutMs = REQUEST_TIMEOUT_MS) {
+function configuration({ environment }: Connector, timeoutMs: number) {
   return {
     region: environment.AWS_REGION,
     retryMode: 'standard',
@@ -36,30 +39,47 @@ function configuration({ environment }: Connector, timeoutMs = REQUEST_TIMEOUT_M
   };
 }
 
-export const ecsClient = (runtime: Connector) => runtime.connect(new ECSClient(configuration(runtime)));
+/** By environment, of which a process has one, and then by what is special about the client. */
+const clients = new WeakMap<Connector['environment'], Map<string, object>>();
 
-export const ec2Client = (runtime: Connector) => runtime.connect(new EC2Client(configuration(runtime)));
+/** Adapters share a client, and so its open connections. Each gets its own heir of it, which `connect` may change. */
+function shared<Client extends { send: unknown }>(
+  runtime: Connector,
+  name: string,
+  create: (settings: ReturnType<typeof configuration>) => Client,
+  timeoutMs = REQUEST_TIMEOUT_MS,
+): Client {
+  const known = clients.get(runtime.environment) ?? new Map<string, object>();
+  clients.set(runtime.environment, known);
+  return runtime.connect<Client>(Object.create(getOrAdd(known, name, () => create(configuration(runtime, timeoutMs)))));
+}
+
+export const ecsClient = (runtime: Connector) => shared(runtime, 'ecs', (settings) => new ECSClient(settings));
+
+export const ec2Client = (runtime: Connector) => shared(runtime, 'ec2', (settings) => new EC2Client(settings));
 
 export const fleetClient = (runtime: Connector) =>
-  runtime.connect(new EC2Client(configuration(runtime, FLEET_TIMEOUT_MS)));
+  shared(runtime, 'fleet', (settings) => new EC2Client(settings), FLEET_TIMEOUT_MS);
 
-export const autoScalingClient = (runtime: Connector) => runtime.connect(new AutoScalingClient(configuration(runtime)));
+export const autoScalingClient = (runtime: Connector) =>
+  shared(runtime, 'groups', (settings) => new AutoScalingClient(settings));
 
 /** Never retries: replaying "set 12" after someone has set 20 would end eight instances. */
 export const capacityClient = (runtime: Connector) =>
-  runtime.connect(new AutoScalingClient({ ...configuration(runtime), maxAttempts: 1 }));
+  shared(runtime, 'capacity', (settings) => new AutoScalingClient({ ...settings, maxAttempts: 1 }));
 
 export const applicationAutoScalingClient = (runtime: Connector) =>
-  runtime.connect(new ApplicationAutoScalingClient(configuration(runtime)));
+  shared(runtime, 'service scaling', (settings) => new ApplicationAutoScalingClient(settings));
 
 export const pricingClient = (runtime: Connector) =>
-  runtime.connect(new PricingClient({ ...configuration(runtime), region: PRICING_REGION }));
+  shared(runtime, 'pricing', (settings) => new PricingClient({ ...settings, region: PRICING_REGION }));
 
-export const dynamoDbClient = (runtime: Connector) => runtime.connect(new DynamoDBClient(configuration(runtime)));
+export const dynamoDbClient = (runtime: Connector) =>
+  shared(runtime, 'table', (settings) => new DynamoDBClient(settings), TABLE_TIMEOUT_MS);
 
-export const sfnClient = (runtime: Connector) => runtime.connect(new SFNClient(configuration(runtime)));
+export const sfnClient = (runtime: Connector) => shared(runtime, 'states', (settings) => new SFNClient(settings));
 
-export const sqsClient = (runtime: Connector) => runtime.connect(new SQSClient(configuration(runtime)));
+export const sqsClient = (runtime: Connector) => shared(runtime, 'queues', (settings) => new SQSClient(settings));
 
 export const cloudFormationClient = (runtime: Connector) =>
-  runtime.connect(new CloudFormationClient(configuration(runtime)));
+  shared(runtime, 'stacks', (settings) => new CloudFormationClient(settings));

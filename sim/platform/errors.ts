@@ -1,7 +1,12 @@
 /** An error with the fields that the SDK gives one from a service. */
 export function serviceError(name: string, message: string, httpStatusCode = 400): Error {
   const $fault = httpStatusCode >= 500 ? 'server' : 'client';
-  return Object.assign(new Error(message), { name, $fault, $metadata: { httpStatusCode } });
+  // Its stack would show only the simulator, and taking one costs more than the rest of the call.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  const error = new Error(message);
+  Error.stackTraceLimit = stackTraceLimit;
+  return Object.assign(error, { name, $fault, $metadata: { httpStatusCode } });
 }
 
 export const namedError = (name: string, message: string): Error => Object.assign(new Error(message), { name });

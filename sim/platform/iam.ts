@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { getOrAdd } from '../../lambdas/core/lists';
 import type { VirtualClock } from '../clock';
 import { ACCOUNT, type Authorization, REGION } from '../cloud';
 import type { Journal } from './journal';
@@ -50,10 +51,12 @@ const COMPARISONS: Readonly<Record<string, (allowed: readonly string[]) => Test<
 
 function compileCondition(operator: string, key: string, allowed: string[]): Test<Authorization['context']> {
   const lowerKey = key.toLowerCase();
-  const valuesIn = (context: Authorization['context']) =>
-    [
-      Object.entries(context).find(([name]) => name.toLowerCase() === lowerKey)?.[1] ?? REQUEST_CONTEXT[lowerKey] ?? [],
-    ].flat();
+  const valuesIn = (context: Authorization['context']) => {
+    const spelling =
+      key in context ? key : (Object.keys(context).find((name) => name.toLowerCase() === lowerKey) ?? key);
+    const found = context[spelling] ?? REQUEST_CONTEXT[lowerKey] ?? [];
+    return typeof found === 'string' ? [found] : found;
+  };
   if (operator === 'Null') return (context) => allowed.includes(String(valuesIn(context).length === 0));
 
   const [, quantifier, base = '', ifExists] = /^(ForAllValues:|ForAnyValue:)?(\w+?)(IfExists)?$/.exec(operator) ?? [];
@@ -89,7 +92,7 @@ type Statement = ReturnType<typeof compileStatement>;
 /** The policies of roles, and of resources that have their own. */
 export class Iam {
   private readonly policies = new Map<string, { holders: readonly string[]; statements: Statement[] }>();
-  private readonly byHolderAndAction = new Map<string, Statement[]>();
+  private readonly byHolderAndAction = new Map<string, Map<string, Statement[]>>();
 
   constructor(
     private readonly clock: VirtualClock,
@@ -124,13 +127,11 @@ export class Iam {
   }
 
   private statements(holder: string, action: string): Statement[] {
-    const key = `${holder} ${action}`;
-    const found =
-      this.byHolderAndAction.get(key) ??
+    const byAction = getOrAdd(this.byHolderAndAction, holder, () => new Map<string, Statement[]>());
+    return getOrAdd(byAction, action, () =>
       [...this.policies.values()]
         .filter(({ holders }) => holders.includes(holder))
-        .flatMap(({ statements }) => statements.filter(({ covers }) => covers(action)));
-    this.byHolderAndAction.set(key, found);
-    return found;
+        .flatMap(({ statements }) => statements.filter(({ covers }) => covers(action))),
+    );
   }
 }

@@ -70,7 +70,7 @@ export class Sdk {
     };
     for (let attempts = 1; ; attempts++) {
       const reply = await this.attempt(request, process);
-      if ('output' in reply) return { $metadata: { httpStatusCode: 200, attempts }, ...(reply.output as object) };
+      if ('output' in reply) return Object.assign(reply.output ?? {}, { $metadata: { httpStatusCode: 200, attempts } });
       const backoff = backoffMs(reply.error);
       if (backoff === undefined || attempts >= (await attemptsOf(client))) throw reply.error;
       const delay = this.random() * Math.min(MAX_BACKOFF_MS, backoff * 2 ** (attempts - 1));
@@ -78,13 +78,13 @@ export class Sdk {
     }
   }
 
-  private attempt(request: Omit<Call, 'at' | 'caller'>, process: Process): Promise<Reply> {
+  private attempt({ service, action, input }: Omit<Call, 'at' | 'caller'>, process: Process): Promise<Reply> {
     const { clock } = this.cloud;
-    const latency = request.service === 'dynamodb' ? 4 + 8 * this.random() : 20 + 40 * this.random();
+    const latency = service === 'dynamodb' ? 4 + 8 * this.random() : 20 + 40 * this.random();
     return new Promise((resolve) => {
       clock.after(latency, () => {
         if (process.dead) return;
-        const call = { at: clock.now(), caller: process.name, ...request };
+        const call = { at: clock.now(), caller: process.name, service, action, input };
         const fault = process.role ? this.parts.faults.call?.(call) : undefined;
         if (fault === 'killBefore') return process.kill();
         const reply = this.serve(call, process.role, fault);
@@ -97,30 +97,31 @@ export class Sdk {
 
   private serve(call: Call, role: string | undefined, fault: CallFault | undefined): Reply {
     const { iam, journal } = this.parts;
-    const name = `${call.service}:${call.action}`;
-    const operation = this.cloud.services.get(call.service)?.[call.action];
+    const { at, caller, service, action, input } = call;
+    const name = `${service}:${action}`;
+    const operation = this.cloud.services.get(service)?.[action];
     // Thrown past the handler, which might otherwise treat a gap in the simulator as a failure of AWS.
-    if (!operation) throw new Error(`The simulator has no ${name}, which ${call.caller} called.`);
+    if (!operation) throw new Error(`The simulator has no ${name}, which ${caller} called.`);
     if (role) journal.callCounts.set(name, (journal.callCounts.get(name) ?? 0) + 1);
 
-    const errors = ERROR_NAMES[call.service] ?? JSON_ERRORS;
+    const errors = ERROR_NAMES[service] ?? JSON_ERRORS;
     let authorizations: Authorization[] = [];
     let reply: Reply;
     try {
-      authorizations = operation.authorizations(call.input as never);
+      authorizations = operation.authorizations(input as never);
       if (fault === 'throttle') throw serviceError(errors.throttled, 'Rate exceeded');
       if (fault === 'serverError') throw serviceError('InternalFailure', 'The request processing has failed', 500);
-      const refused = role && authorizations.find((request) => !iam.permits(call.caller, role, request));
+      const refused = role && authorizations.find((request) => !iam.permits(caller, role, request));
       if (refused) {
         const message = `User: ${role} is not authorized to perform: ${refused.action} on resource: ${refused.resource}`;
         throw serviceError(errors.denied, message, errors === JSON_ERRORS ? 400 : 403);
       }
-      reply = { output: operation.handle(call.input as never) };
+      reply = { output: operation.handle(input as never) };
     } catch (error) {
       reply = { error: asError(error) };
     }
     const outcome = 'error' in reply ? reply.error.name : 'ok';
-    for (const listener of this.listeners) listener({ ...call, authorizations, outcome });
+    for (const listener of this.listeners) listener({ at, caller, service, action, input, authorizations, outcome });
     return reply;
   }
 }

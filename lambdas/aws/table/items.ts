@@ -1,4 +1,5 @@
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
+import { getOrAdd } from '../../core/lists';
 import { FORMAT_VERSION, TABLE_KEYS } from '../../core/names';
 
 export interface Key {
@@ -54,15 +55,22 @@ export function bodyOf<T>(item: Item): T {
   return JSON.parse(body);
 }
 
+/** By expression. The code has a few dozen, and no data goes into one. */
+const parsed = new Map<string, { names: Record<string, string>; values: [placeholder: string, name: string][] }>();
+
+function parse(expressions: string) {
+  const all = [...new Set(expressions.match(/[#:]\w+/g))].map((each): [string, string] => [each, each.slice(1)]);
+  const startingWith = (sign: string) => all.filter(([placeholder]) => placeholder.startsWith(sign));
+  return { names: Object.fromEntries(startingWith('#')), values: startingWith(':') };
+}
+
 /** In expressions, `#x` is the attribute x and `:x` is `values.x`. DynamoDB refuses placeholders that go unused. */
 export function placeholders(expressions: string, values: Values) {
-  const names: Record<string, string> = {};
+  const wanted = getOrAdd(parsed, expressions, () => parse(expressions));
   const used: Item = {};
-  for (const placeholder of expressions.match(/[#:]\w+/g) ?? []) {
-    const name = placeholder.slice(1);
+  for (const [placeholder, name] of wanted.values) {
     const value = values[name];
-    if (placeholder.startsWith('#')) names[placeholder] = name;
-    else if (value !== undefined) used[placeholder] = toAttribute(value);
+    if (value !== undefined) used[placeholder] = toAttribute(value);
   }
-  return { ExpressionAttributeNames: names, ExpressionAttributeValues: used };
+  return { ExpressionAttributeNames: wanted.names, ExpressionAttributeValues: used };
 }

@@ -1,16 +1,18 @@
 import {
   DeleteItemCommand,
-  DynamoDBClient,
+  type DynamoDBClient,
   GetItemCommand,
   PutItemCommand,
   QueryCommand,
   UpdateItemCommand,
 } from '@aws-sdk/client-dynamodb';
 import { FORMAT_VERSION, TABLE_KEYS } from '../../core/names';
+import { dynamoDbClient } from '../clients';
+import { isConditionFailed } from '../errors';
 import type { Runtime } from '../runtime';
 import { checkFormat, type Item, type Key, keyItem, placeholders, toItem, type Values } from './items';
 
-export type TableRuntime = Pick<Runtime, 'connect' | 'clock'>;
+export type TableRuntime = Pick<Runtime, 'environment' | 'connect' | 'clock'>;
 
 interface Condition {
   readonly when?: string;
@@ -42,9 +44,7 @@ export class Table {
     runtime: TableRuntime,
     private readonly name: string,
   ) {
-    // The SDK sets no time limit of its own, and one hung socket would outlast a lease.
-    const requestHandler = { connectionTimeout: 2000, requestTimeout: 4000, throwOnRequestTimeout: true };
-    this.client = runtime.connect(new DynamoDBClient({ maxAttempts: 4, requestHandler }));
+    this.client = dynamoDbClient(runtime);
   }
 
   async get(key: Key): Promise<Item | undefined> {
@@ -115,7 +115,7 @@ export class Table {
     try {
       return { written: true, item: (await write).Attributes };
     } catch (error) {
-      if (!(error instanceof Error) || error.name !== 'ConditionalCheckFailedException') throw error;
+      if (!isConditionFailed(error)) throw error;
       // The read throws if the reason was a newer format.
       return { written: false, item: await this.get(key) };
     }

@@ -22,7 +22,7 @@ function copyValue(value: AttributeValue): AttributeValue {
 
 export function copyItem(item: Item): Record<string, AttributeValue> {
   const copy: Record<string, AttributeValue> = {};
-  for (const [name, value] of Object.entries(item)) copy[name] = copyValue(value);
+  for (const name in item) copy[name] = copyValue(item[name] as AttributeValue);
   return copy;
 }
 
@@ -31,8 +31,11 @@ function valueBytes({ S, N, B, SS }: AttributeValue): number {
   return B?.length ?? Buffer.byteLength(S ?? SS?.join('') ?? ' ');
 }
 
-export const itemBytes = (item: Item): number =>
-  Object.entries(item).reduce((sum, [name, value]) => sum + name.length + valueBytes(value), 0);
+export function itemBytes(item: Item): number {
+  let bytes = 0;
+  for (const name in item) bytes += name.length + valueBytes(item[name] as AttributeValue);
+  return bytes;
+}
 
 /** The sign of a − b, or NaN when they are missing, of different types, or unequal and without an order. */
 export function compare(a: AttributeValue | undefined, b: AttributeValue | undefined): number {

@@ -48,5 +48,5 @@ export function runtimeOn(backend, { losesReplies = false, before = async (_comm
     if (losesReplies) await backend.send(command).catch(() => undefined);
     return backend.send(command);
   };
-  return { clock, connect: (client) => Object.assign(client, { send }) };
+  return { environment: { AWS_REGION: 'us-east-1' }, clock, connect: (client) => Object.assign(client, { send }) };
 }
