@@ -1,6 +1,6 @@
 // What one cluster's decisions remember. It is plain JSON, and only the holder of the lease writes it.
 // Every field but a name is optional, so that a later release reads what an earlier one wrote.
-import type { Attributes, Purchase, Size } from './model';
+import type { Attributes, Port, Purchase, Size } from './model';
 import type { FleetCall, ScalingSuspension } from './ports';
 import type { Direction, PendingState } from './records';
 
@@ -35,17 +35,18 @@ export interface Pending {
   checksPassed: number;
   /** For scale-in: the instances that were spare at every check. */
   spare?: string[];
-  /** Headroom is given up during the waves, and restored after them. */
-  withoutHeadroom?: boolean;
+  /** The instances that are parked during the waves. */
+  toPark?: string[];
   /** How many instances have been sent to drain. Absent until the checks have passed. */
   drained?: number;
 }
 
-/** The desired CPU and memory of all replica services, a value a minute, oldest first. */
+/** What all replica services wanted, in periods of five minutes, oldest first. */
 export interface DemandHistory {
+  /** When the last period began. */
   at: number;
-  cpu: number[];
-  memoryMiB: number[];
+  cpu: [lowest: number, highest: number][];
+  memoryMiB: [lowest: number, highest: number][];
 }
 
 export interface GroupMemory {
@@ -76,6 +77,11 @@ export interface Learned {
   /** The launch template and version that this was true of. */
   template: string;
   attributes: Attributes;
+  /** Those that only its newest instances have, which may have been set by hand. */
+  doubtfulAttributes?: Attributes;
+  reservedPorts?: readonly Port[];
+  agentVersion?: string;
+  provider?: string;
   sizes: Record<string, Size & { gpus: number }>;
 }
 
@@ -119,6 +125,8 @@ export interface ServiceMemory {
   revision?: string;
   /** When it was last seen with a stable task. */
   stableAt?: number;
+  /** Its first and its latest failure since then. */
+  failing?: { since: number; at: number };
   /** When it last waited for a reason that was not its fault. */
   excusedAt?: number;
   /** Quarantines since it was last healthy. */
@@ -130,6 +138,9 @@ export interface Quarantine {
   since: number;
   retryAt: number;
   reason: string;
+  /** The failures or unused rounds that led to it, and how many stable tasks the service had then. */
+  count?: number;
+  stable?: number;
   /** Written before the service is touched, so that it can always be restored. */
   stop?: {
     phase: 'stopping' | 'stopped' | 'restoring';
