@@ -1,0 +1,96 @@
+// One seed: safety while the faults rage, then convergence once they stop.
+import { type Simulation, startSimulation } from '../../sim/simulate';
+import type { Input } from './acts';
+import { CHECKERS } from './checkers';
+import { Dice } from './dice';
+import { PlatformFaults } from './faults';
+import { leftBehindIn, unfinishedIn } from './leftovers';
+import { Mishaps } from './mishaps';
+import { storyOf } from './story';
+import { MINUTE, SECOND, Watch } from './watch';
+
+const FAULT_MINUTES = 30;
+/** The longest pause after failed launches, then a drain's timeout and ECS's own back-off, one after the other. */
+const RECOVERY_MINUTES = 150;
+
+export interface Verdict {
+  readonly violations: readonly string[];
+  readonly trace: readonly string[];
+  /** From the end of the faults until the cluster came to rest. */
+  readonly recoveryMinutes: number;
+  /** How often we made each kind of write, which shows that the checkers had something to judge. */
+  readonly acts: Readonly<Record<string, number>>;
+}
+
+export async function runSeed(seed: number): Promise<Verdict> {
+  const simulation = await startSimulation(storyOf(seed));
+  const watch = new Watch(simulation);
+  for (const checker of Object.values(CHECKERS)) checker(watch);
+  const acts: Record<string, number> = {};
+  watch.onAct.push(({ kind }) => (acts[kind] = (acts[kind] ?? 0) + 1));
+
+  await rage(simulation, watch, seed);
+  const recoveryMinutes = watch.violations.length > 0 ? 0 : await recover(simulation, watch);
+  for (const { caller, action } of simulation.platform.journal.denied)
+    watch.fail('rights', `${caller} may not ${action}`);
+  return { violations: watch.violations, trace: watch.trace, recoveryMinutes, acts };
+}
+
+async function rage(simulation: Simulation, watch: Watch, seed: number): Promise<void> {
+  const { cloud, platform, run } = simulation;
+  const calmAt = watch.now + FAULT_MINUTES * MINUTE;
+  const faults = new PlatformFaults(new Dice(seed, 'faults'), (line) => watch.note(line));
+  platform.faults.event = () => (watch.now < calmAt ? faults.event() : undefined);
+  platform.faults.call = (call) => {
+    const fault = watch.now < calmAt ? faults.call(call) : undefined;
+    const sent = { ...call, input: call.input as Input };
+    if (fault !== 'throttle' && fault !== 'serverError' && fault !== 'killBefore') watch.see(sent);
+    if (typeof fault !== 'string') for (const listener of watch.onAnswered) listener(sent);
+    return fault;
+  };
+
+  const dice = new Dice(seed, 'mishaps');
+  const mishaps = new Mishaps(simulation, watch, dice, calmAt);
+  const sometimes = (most: number, mishap: () => string | undefined) => {
+    for (let left = dice.between(0, most); left > 0; left--) {
+      cloud.clock.after(dice.between(0, FAULT_MINUTES * MINUTE), () => mishaps.strike(mishap));
+    }
+  };
+  sometimes(7, mishaps.ofDemand);
+  sometimes(7, mishaps.ofAnyKind);
+  sometimes(2, () => faults.startOutage(watch.now));
+  await run(FAULT_MINUTES);
+  mishaps.calm();
+  watch.note('the faults stop');
+}
+
+/** At rest, nothing is unfinished and nothing has been changed for longer than a scale-in takes to begin. */
+async function recover(simulation: Simulation, watch: Watch): Promise<number> {
+  const { settings, platform, run } = simulation;
+  const stillMs =
+    (settings.downCooldownMinutes + 3) * MINUTE + settings.downPeriods * settings.downIntervalSeconds * SECOND;
+  const calmAt = watch.now;
+  let [stirredAt, open] = [calmAt, ['nothing was looked at']];
+  watch.onAct.push(({ summary }) => ([stirredAt, open] = [watch.now, [`it is still at work: ${summary}`]]));
+  while (watch.violations.length === 0) {
+    // Out of step with the poll, so that the lease is not always seen held.
+    await run(0.7);
+    const unfinished = unfinishedIn(simulation);
+    const failed = platform.journal.failedInvocations.filter(({ endedAt = 0 }) => endedAt > stirredAt);
+    unfinished.push(...failed.map(({ function: name, error }) => `${name} fails: ${error?.message}`));
+    if (unfinished.length > 0) [stirredAt, open] = [watch.now, unfinished];
+    else if (watch.now - stirredAt >= stillMs) {
+      open = await leftBehindIn(simulation);
+      if (open.length === 0) break;
+    }
+    if (watch.now - calmAt > RECOVERY_MINUTES * MINUTE) watch.fail('recovery', open.join('; '));
+  }
+  return Math.round((stirredAt - calmAt) / MINUTE);
+}
+
+/** The violations, and the lines of the trace that led to the first. */
+export function explain(seed: number, { violations, trace }: Verdict, lines = 25): string {
+  const end = trace.findIndex((line) => line.includes('BROKEN')) + 1 || trace.length;
+  const heading = `Seed ${seed}: ${violations[0] ?? 'passed'}. Repeat it with: npm run soak -- --seed ${seed}`;
+  return [heading, ...trace.slice(Math.max(0, end - lines), end)].join('\n');
+}

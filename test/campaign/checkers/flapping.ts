@@ -1,0 +1,24 @@
+// Never 8: flap. That the cluster comes to rest at all is checked once the faults have stopped.
+import type { GroupView } from '../../../sim/world';
+import type { Checker } from '../watch';
+
+/** Consolidation may go without headroom during its waves, and restore it afterwards. */
+const MOST_BUY_BACKS = 1;
+
+export const flapping: Checker = (watch) => {
+  const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
+  watch.onAct.push(({ kind, group, instance, input, summary }) => {
+    // A change of purchase option launches and removes in turns, by design.
+    if (!group || group.tags['ecs-headroom:spot']) return;
+    const known = spells.get(group);
+    // Demand is steady from one change by someone else to the next.
+    const spell =
+      known?.since === watch.disturbedAt() ? known : { since: watch.disturbedAt(), shrunk: false, buyBacks: 0 };
+    spells.set(group, spell);
+    if (kind === 'terminate' && instance?.agentConnected && watch.isChosen(instance)) spell.shrunk = true;
+    const buys = kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired);
+    if (!buys || !spell.shrunk) return;
+    spell.shrunk = false;
+    if (++spell.buyBacks > MOST_BUY_BACKS) watch.fail('flapping', `${summary} buys back again what was removed`);
+  });
+};

@@ -1,0 +1,14 @@
+// Never 6: touch a group that is not tagged for the cluster, or set the size of one that ECS managed scaling steers.
+import { type Checker, isSteered } from '../watch';
+
+export const foreign: Checker = (watch) => {
+  const { cluster, settings } = watch.simulation;
+  watch.onAct.push(({ kind, group, instance, summary }) => {
+    if (!group) return;
+    if (group.tags[settings.clusterTagKey] !== cluster.name) watch.fail('foreign', `${summary}, which is not ours`);
+    if (!isSteered(group)) return;
+    const sizes = kind === 'resize' || kind === 'terminate' || kind === 'attach' || kind === 'fleet';
+    const drains = kind === 'drain' && instance && watch.isChosen(instance) && !group.tags['ecs-headroom:assist'];
+    if (sizes || drains) watch.fail('foreign', `${summary}, which managed scaling steers`);
+  });
+};

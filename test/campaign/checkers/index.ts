@@ -1,0 +1,12 @@
+// Written from the rules and the world's ground truth. They share no code with the product.
+import { blind } from './blind';
+import { bounds } from './bounds';
+import { flapping } from './flapping';
+import { foreign } from './foreign';
+import { kills } from './kills';
+import { pinned } from './pinned';
+import { services } from './services';
+import { waste } from './waste';
+import { zones } from './zones';
+
+export const CHECKERS = { pinned, kills, blind, bounds, waste, zones, foreign, services, flapping };

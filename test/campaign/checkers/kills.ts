@@ -1,0 +1,42 @@
+// Never 1, by other routes: nothing that we do ends an instance while work runs on it.
+import type { InstanceView } from '../../../sim/world';
+import { type Checker, liveIn, MINUTE, READ_LASTS_MS, SECOND, workOn } from '../watch';
+
+/** An agent that has been away this long will not report its tasks as STOPPED. */
+const LOST_AFTER_MS = 10 * MINUTE;
+/** Conditions are sampled, so they may have held for this much longer than is known. */
+const SAMPLING_MS = 5 * SECOND;
+
+export const kills: Checker = (watch) => {
+  const { settings } = watch.simulation;
+  const busySince = watch.track((instance) => workOn(instance).length > 0);
+  const cutOffSince = watch.track(({ status, agentConnected }) => status && !agentConnected);
+  const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
+  const heldFor = (since: number | undefined) => watch.now + SAMPLING_MS - (since ?? Infinity);
+  const isLost = (instance: InstanceView) => heldFor(cutOffSince(instance)) >= LOST_AFTER_MS;
+  const decremented = new Set<InstanceView>();
+
+  watch.onAct.push(({ kind, instance, group, input, summary }) => {
+    if (kind === 'resize' && group && input.DesiredCapacity !== undefined) {
+      // Allowance: a person resized the group, or it launched by itself, after our last read of it.
+      const known = liveIn(group).filter(({ launchedAt }) => !watch.isTooRecent(launchedAt, READ_LASTS_MS.group));
+      const raced = watch.isTooRecent(watch.disturbedAt(group.name), READ_LASTS_MS.group);
+      const lowers = input.DesiredCapacity < Math.min(group.desired, known.length);
+      if (lowers && !raced) watch.fail('kills', `${summary}, below its ${known.length} live instances`);
+    }
+    if (!instance) return;
+    if (kind === 'deregister') watch.fail('kills', `${summary}, which is running`);
+    if (kind === 'terminate' && input.ShouldDecrementDesiredCapacity) {
+      if (decremented.has(instance) && endingSince(instance)) watch.fail('kills', `${summary} a second time`);
+      decremented.add(instance);
+    }
+    if (workOn(instance).length === 0 || isLost(instance)) return;
+    // Allowance: it registered, or a person reactivated it, and it got its first task after our last look.
+    if (watch.isTooRecent(busySince(instance), READ_LASTS_MS.instance)) return;
+    if (kind === 'terminate') watch.fail('kills', `${summary} before its tasks had stopped`);
+    const waited = heldFor(watch.spotNoticeAt.get(instance.id) ?? endingSince(instance));
+    if (kind === 'release' && endingSince(instance) && waited < settings.drainTimeoutMinutes * MINUTE) {
+      watch.fail('kills', `${summary} before its tasks had stopped or the drain had timed out`);
+    }
+  });
+};

@@ -1,0 +1,81 @@
+// Never 4: buy for a task that no group can run, or buy twice for the same task.
+// After each purchase, what is on its way to the group must not exceed the most that any packing could need.
+import { type GroupView, type InstanceView, instanceType, type ServiceView } from '../../../sim/world';
+import { type Checker, liveIn, MINUTE, READ_LASTS_MS, type Watch } from '../watch';
+
+const total = (numbers: number[]) => numbers.reduce((sum, each) => sum + each, 0);
+
+export const waste: Checker = (watch) => {
+  const { cluster, settings } = watch.simulation;
+  const needs: { at: number; group: GroupView; instances: number }[] = [];
+  const sample = (group: GroupView) => needs.push({ at: watch.now, group, instances: mostNeeded(watch, group) });
+  watch.onTick.push(() => cluster.groups.forEach(sample));
+  const tokens = new Set<string | undefined>();
+  const decrements: number[] = [];
+
+  watch.onAct.push(({ kind, group, input, summary }) => {
+    if (input.ShouldDecrementDesiredCapacity) decrements.push(watch.now);
+    if (!group) return;
+    let bought = kind === 'resize' ? (input.DesiredCapacity ?? 0) - group.desired : 0;
+    if (kind === 'fleet' && !tokens.has(input.ClientToken))
+      bought = input.TargetCapacitySpecification?.TotalTargetCapacity ?? 0;
+    tokens.add(input.ClientToken);
+    // Allowance: a person resized the group after the read that the plan rests on.
+    if (bought <= 0 || watch.isTooRecent(watch.disturbedAt(group.name), READ_LASTS_MS.cluster)) return;
+
+    sample(group);
+    // Allowance: the need has passed since that read.
+    const recent = needs.filter((need) => need.group === group && watch.isTooRecent(need.at, READ_LASTS_MS.cluster));
+    // Allowance: a stale read still counts an instance that we have just terminated, so the new size is one too high.
+    const hidden = watch.staleReadMs > 0 ? decrements.filter((at) => watch.isTooRecent(at, READ_LASTS_MS.group)) : [];
+    const needed = Math.max(...recent.map(({ instances }) => instances)) + hidden.length;
+    const isBooting = ({ status, launchedAt }: InstanceView) =>
+      !status && watch.now - launchedAt < settings.launchTimeoutMinutes * MINUTE;
+    const outside = kind === 'fleet' ? watch.instances.filter((each) => !each.group) : [];
+    const coming = [...liveIn(group), ...outside].filter((each) => isBooting(each) && !watch.spotNoticeAt.has(each.id));
+    const unfilled = kind === 'resize' ? Math.max(0, group.desired - liveIn(group).length) : 0;
+    const onItsWay = coming.length + unfilled;
+    if (onItsWay + bought > needed) {
+      watch.fail('waste', `${summary} buys ${bought} with ${onItsWay} on the way, and at most ${needed} are needed`);
+    }
+  });
+};
+
+/** As if no present instance had room, and no two services shared a new one. */
+function mostNeeded(watch: Watch, group: GroupView): number {
+  const { cluster, settings } = watch.simulation;
+  const services = [...cluster.services.values()].filter((service) => tasksPerInstance(service, group) > 0);
+  const instancesFor = (tasks: (service: ServiceView) => number) =>
+    total(services.map((service) => Math.ceil(Math.max(0, tasks(service)) / tasksPerInstance(service, group))));
+  const stays = (host?: InstanceView) => host?.status === 'ACTIVE' && host.agentConnected && watch.isChosen(host);
+  const homeless = instancesFor(({ desired, tasks, taskSpec }) => {
+    const settled = [...tasks].filter((task) => task.spec === taskSpec && task.lastStatus === 'RUNNING');
+    return desired - settled.filter((task) => task.desiredStatus === 'RUNNING' && stays(task.instance)).length;
+  });
+
+  const live = liveIn(group);
+  const replaceable = group.tags['ecs-headroom:spot']
+    ? live
+    : live.filter((each) => each.status && !each.agentConnected);
+  const replacements = Math.min(replaceable.length, Math.ceil((live.length * settings.disruptionBudgetPercent) / 100));
+  const keepsHeadroom = settings.headroomTasks > 0 && settings.strategies.includes('LargestContainerUp');
+  const slots = keepsHeadroom ? settings.headroomTasks * group.zones.length : 0;
+  // Adaptive headroom follows the swings of demand, which the campaign's services keep within this many tasks.
+  const swing = keepsHeadroom && settings.adaptive ? instancesFor(() => 12) : 0;
+  // A group launches into its emptiest zone, so reaching a given one takes launches into the others.
+  const inZones = group.zones.map((zone) => live.filter((each) => each.zone === zone).length);
+  const detours = slots + replacements > 0 ? total(inZones.map((count) => Math.max(...inZones) - count + 1)) - 1 : 0;
+  return homeless + replacements + slots + swing + detours;
+}
+
+function tasksPerInstance({ spec, taskSpec }: ServiceView, group: GroupView): number {
+  if (spec.daemon || spec.fargate || spec.capacityProviders) return 0;
+  const counts = group.spec.instanceTypes.map((name) => {
+    const { registers, networkInterfaces } = instanceType(name);
+    // The size of a type that has not registered is a cautious guess, and a daemon may take its share.
+    const bySize = Math.min((registers.cpu - 128) / taskSpec.cpu, (0.95 * registers.memory - 256) / taskSpec.memory);
+    const exclusive = spec.distinctInstance || taskSpec.ports ? 1 : Infinity;
+    return Math.floor(Math.min(bySize, exclusive, taskSpec.awsvpc ? networkInterfaces - 1 : Infinity));
+  });
+  return Math.min(...counts);
+}

@@ -1,0 +1,68 @@
+// What must be true once the faults have stopped and the cluster has had its time.
+import type { Simulation } from '../../sim/simulate';
+import type { GroupView } from '../../sim/world';
+import { isSteered, liveIn, workOn } from './watch';
+
+/** What the world shows to be unfinished. */
+export function unfinishedIn({
+  cluster,
+  settings,
+  platform,
+}: Pick<Simulation, 'cluster' | 'settings' | 'platform'>): string[] {
+  const isOurs = (group: GroupView | undefined) => !group || group.tags[settings.clusterTagKey] === cluster.name;
+  const found: string[] = [];
+  for (const { name, spec, desired, running, deploying, scalerSuspended, tasks } of cluster.services.values()) {
+    if (spec.daemon || name === 'giant') continue;
+    // ECS cannot replace a task on an instance that is not ours to remove, or while it is protected.
+    const held = [...tasks].some((task) => task.protected || task.instance?.agentConnected === false);
+    if (running < desired) found.push(`${name} runs ${running} of ${desired} tasks`);
+    else if (deploying && !held) found.push(`${name} is still deploying`);
+    if (scalerSuspended || desired < (spec.scaler?.min ?? 0)) found.push(`${name} is still stopped`);
+  }
+  for (const { id, group, status, lifecycleState } of cluster.instances.values()) {
+    if (!isOurs(group)) continue;
+    if (!group) found.push(`${id} is in no group`);
+    else if (lifecycleState !== 'InService') found.push(`${id} is in ${lifecycleState}`);
+    else if (status === 'DRAINING') found.push(`${id} is DRAINING`);
+    else if (!status && !isSteered(group) && !cluster.instances.get(id)?.protectedFromScaleIn)
+      found.push(`${id} has not registered`);
+  }
+  const running = platform.journal.executions.filter(({ status }) => status === 'RUNNING');
+  return [...found, ...running.map(({ name }) => `${name} is running`)];
+}
+
+/** What the table and ECS's register still hold, and instances that are plainly spare. */
+export async function leftBehindIn(simulation: Simulation): Promise<string[]> {
+  const { cloud, cluster, store, settings } = simulation;
+  const reading = Promise.all([store.notes(cluster.name), store.leases.peek(cluster.name)]);
+  const [{ drains, requests, reprieves }, { memory, heldUntil }] = await cloud.clock.finish(reading);
+  const now = cloud.clock.now();
+  const reprieved = reprieves.filter(({ until }) => until > now - 15 * 60_000).map(({ instanceId }) => instanceId);
+  const keepsNoRoom = settings.headroomTasks === 0 && settings.strategies.includes('Consolidation');
+  const ours = [...cluster.groups.values()].filter((group) => group.tags[settings.clusterTagKey] && !isSteered(group));
+  return [
+    ...drains.map(({ instanceId }) => `the drain of ${instanceId} is on record`),
+    // A recommendation stands for as long as EC2 may act on it.
+    ...requests.filter(({ kind }) => kind !== 'rebalance').map(({ kind }) => `a ${kind} request is unserved`),
+    ...Object.values(memory?.pending ?? {}).map(({ execution }) => `${execution} is pending`),
+    ...(memory?.groups ?? [])
+      .filter(({ direct }) => direct?.calls?.length)
+      .map(({ name }) => `a fleet call for ${name} is open`),
+    ...(heldUntil === undefined ? [] : ['the lease is held']),
+    ...(keepsNoRoom ? ours.flatMap(plainlySpareIn) : [])
+      .filter((id) => !reprieved.includes(id))
+      .map((id) => `${id} is empty`),
+  ];
+}
+
+/** Empty, and neither its group's minimum nor the balance of its zones needs it. */
+function plainlySpareIn(group: GroupView): string[] {
+  const live = liveIn(group);
+  const inZone = (zone: string) => live.filter((each) => each.zone === zone).length;
+  const fullest = Math.max(...group.zones.map(inZone));
+  if (group.desired <= group.min) return [];
+  return live
+    .filter((each) => each.agentConnected && !each.protectedFromScaleIn && inZone(each.zone) === fullest)
+    .filter((each) => workOn(each).length === 0)
+    .map(({ id }) => id);
+}
