@@ -21,7 +21,8 @@ export type Scope =
   | 'instanceRoles'
   | 'spotServiceRole'
   | 'publicParameters'
-  | 'serviceScaling';
+  | 'serviceScaling'
+  | 'throughAService';
 
 export interface Grant {
   readonly to: readonly FunctionName[];
@@ -52,7 +53,8 @@ const TASK_READS = of(
 
 /** All that a dry run gets. Actions granted `anywhere` take no resource, unless a comment says otherwise. */
 export const READS_AND_RECORDS: readonly Grant[] = [
-  { to: ALL, on: 'table', actions: of('dynamodb', 'GetItem', 'PutItem', 'UpdateItem', 'DeleteItem', 'Query') },
+  { to: ALL, on: 'table', actions: of('dynamodb', 'GetItem', 'PutItem', 'UpdateItem', 'DeleteItem') },
+  { to: [...DECIDERS, 'leave'], on: 'table', actions: ['dynamodb:Query'] },
   { to: DECIDERS, on: 'pendingMachine', actions: ['states:StartExecution'] },
   { to: SCALERS, on: 'drainMachine', actions: ['states:StartExecution'] },
 
@@ -96,6 +98,7 @@ export const READS_AND_RECORDS: readonly Grant[] = [
     actions: ['ec2:DescribeSpotPriceHistory', 'pricing:GetProducts'],
   },
   { to: DECIDERS, on: 'anywhere', when: spot, actions: ['ec2:DescribeSpotInstanceRequests'] },
+  { to: ['leave'], on: 'anywhere', when: direct, actions: ['ec2:DescribeInstances'] },
 ];
 
 const STOP_AND_RESTORE: readonly Omit<Grant, 'to'>[] = [
@@ -103,6 +106,8 @@ const STOP_AND_RESTORE: readonly Omit<Grant, 'to'>[] = [
   { on: 'anywhere', actions: ['application-autoscaling:DescribeScalableTargets'] },
   // A target's ARN does not name its cluster, but the call also checks the caller's right to update the service.
   { on: 'serviceScaling', actions: ['application-autoscaling:RegisterScalableTarget'] },
+  // That call tries these in the caller's name, without naming an alarm, and fails if they are denied.
+  { on: 'throughAService', actions: of('cloudwatch', 'PutMetricAlarm', 'DescribeAlarms', 'DeleteAlarms') },
 ];
 
 /** Changes outside the stack, and what only they need. */
@@ -115,7 +120,7 @@ export const CHANGES: readonly Grant[] = [
   { to: ['poll', 'leave'], on: 'taggedGroups', actions: ['autoscaling:PutLifecycleHook'] },
   { to: ['leave'], on: 'taggedGroups', actions: ['autoscaling:DeleteLifecycleHook'] },
   { to: ['lifecycle', 'poll'], on: 'taggedGroups', actions: ['autoscaling:RecordLifecycleActionHeartbeat'] },
-  { to: ['lifecycle', 'leave'], on: 'taggedGroups', actions: ['autoscaling:CompleteLifecycleAction'] },
+  { to: ['lifecycle'], on: 'taggedGroups', actions: ['autoscaling:CompleteLifecycleAction'] },
 
   // Auto Scaling checks that whoever updates a group could launch its template.
   { to: DECIDERS, on: 'taggedGroups', when: spot, actions: ['autoscaling:UpdateAutoScalingGroup'] },

@@ -1,4 +1,4 @@
-// Apart from the other tools, so that the EC2 and Pricing clients stay out of the bundles that do not decide.
+// Apart from the other tools, so that the observer and the Pricing client stay out of the bundles that do not decide.
 import { createReaders } from '../aws/read/readers';
 import type { Runtime } from '../aws/runtime';
 import { createCache } from '../aws/table/cache';

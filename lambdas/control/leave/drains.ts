@@ -1,0 +1,78 @@
+// Leaving a cluster in the middle of its drains.
+import { HOOK_HEARTBEAT_SECONDS } from '../../core/names';
+import { type Drain, isChosen } from '../../core/records';
+import { SECOND } from '../../core/time';
+import { forEach, inTurn } from '../attempts';
+import { tasksLeftOn } from '../drain/progress';
+import { updateDrain } from '../drain/records';
+import type { Tools } from '../tools';
+
+const LOOK_EVERY_MS = 15 * SECOND;
+/** How long a group may take to show a call to terminate. */
+const TERMINATION_SHOWS_MS = 45 * SECOND;
+const PARKING_MS = 90 * SECOND;
+
+/** What we chose to drain goes back to work. What goes anyway first gets the time that its hook has left. */
+export async function endDrainsAndHooks(tools: Tools, cluster: string): Promise<void> {
+  const { store, inspector, hooks } = tools;
+  const { drains } = await store.notes(cluster);
+  const going: Drain[] = [];
+  const takeCharge = async ({ instanceId }: Drain) => {
+    // Its execution stands down when it finds another name in charge.
+    const drain = await updateDrain(tools, cluster, instanceId, () => ({ execution: 'leaving' }));
+    if (!drain) return;
+    if (await isStaying(tools, drain)) await reactivate(drain);
+    else going.push(drain);
+  };
+  const reactivate = async (drain: Drain) => {
+    const { instance } = await inspector.inspect(cluster, drain.instanceId);
+    const [refusal] = instance ? (await tools.instances.setStatus(cluster, [instance.arn], 'ACTIVE')).values() : [];
+    if (refusal) throw new Error(`ECS would not reactivate ${drain.instanceId}: ${refusal}`);
+    await store.deleteDrain(cluster, drain);
+  };
+  // Taking the hook off ends the instances that it holds.
+  const seeOff = () =>
+    awaitEach(tools, going, HOOK_HEARTBEAT_SECONDS * SECOND, async ({ instanceId }) => {
+      const held = (await inspector.membership(instanceId))?.member.lifecycleState.match(/^Terminating$|:Wait$/);
+      return !held || tasksLeftOn(await inspector.inspect(cluster, instanceId)) === 0;
+    });
+  // It would come back from the pool DRAINING. With its agent gone, ACTIVE draws no task.
+  const park = () =>
+    awaitEach(tools, going, PARKING_MS, async (drain) => {
+      if (!drain.toWarmPool) return true;
+      if ((await inspector.inspect(cluster, drain.instanceId)).instance?.agentConnected) return false;
+      await reactivate(drain);
+      return true;
+    });
+
+  await inTurn(
+    () => forEach(drains, takeCharge),
+    seeOff,
+    async () => forEach(await inspector.groups(cluster), ({ name }) => hooks.remove(name)),
+    park,
+    () => forEach(going, (drain) => store.deleteDrain(cluster, drain)),
+  );
+}
+
+async function isStaying({ clock, inspector }: Tools, { cause, instanceId, terminatedAt }: Drain): Promise<boolean> {
+  if (!isChosen(cause)) return false;
+  if (terminatedAt !== undefined) await clock.sleep(Math.max(0, terminatedAt + TERMINATION_SHOWS_MS - clock.now()));
+  const state = (await inspector.membership(instanceId))?.member.lifecycleState;
+  return state === undefined ? terminatedAt === undefined : !/^(Terminat|Warmed)/.test(state);
+}
+
+/** Returns once `isDone` has held for every drain, or the time is up. */
+async function awaitEach(
+  { clock }: Tools,
+  drains: readonly Drain[],
+  patienceMs: number,
+  isDone: (drain: Drain) => Promise<boolean>,
+): Promise<void> {
+  const giveUpAt = clock.now() + patienceMs;
+  const left = new Set(drains);
+  for (;;) {
+    await forEach(left, async (drain) => (await isDone(drain)) && left.delete(drain));
+    if (left.size === 0 || clock.now() >= giveUpAt) return;
+    await clock.sleep(LOOK_EVERY_MS);
+  }
+}

@@ -1,0 +1,47 @@
+// Taking a cluster on, and handing it back as we found it.
+import { MINUTE } from '../../core/time';
+import { settleStops } from '../act/stops';
+import { forEach } from '../attempts';
+import { Holding } from '../lease';
+import type { ServiceTools } from '../tools';
+import { endDrainsAndHooks } from './drains';
+import { attachLaunched, type LaunchTools } from './launches';
+
+const LEASE_PATIENCE_MS = 2 * MINUTE;
+
+type LeavingTools = ServiceTools & LaunchTools;
+
+/** `owner` is the custom resource's id. */
+export async function takeOn(tools: LeavingTools, cluster: string, owner: string): Promise<void> {
+  await tools.store.setSwitches(cluster, { left: undefined, owner });
+  await forEach(await tools.inspector.groups(cluster), ({ name }) => tools.hooks.put(name));
+}
+
+/** When it fails, doing it again picks up what is left. */
+export async function handBack(tools: LeavingTools, cluster: string, owner: string): Promise<void> {
+  const { store, clock } = tools;
+  // CloudFormation replaces a resource by creating the new one first, and that one now has the cluster.
+  if ((await store.switches(cluster)).owner !== owner) return;
+  await store.setSwitches(cluster, { left: true });
+  // Once we have the lease, every decision that began before the tombstone is over.
+  const holding = await Holding.borrow(tools, cluster, LEASE_PATIENCE_MS);
+  if (!holding) throw new Error(`A decision for ${cluster} is still under way. Try again.`);
+  try {
+    await holding.renewingDuring(cleanUp(tools, holding));
+  } finally {
+    await holding.release({ save: true });
+  }
+  await store.record(cluster, { at: clock.now(), action: 'leave', subject: cluster, reason: 'The stack let it go' });
+}
+
+function cleanUp(tools: LeavingTools, holding: Holding): Promise<void> {
+  const { cluster, memory } = holding;
+  memory.pending = undefined;
+  for (const { quarantine } of memory.services ?? []) if (quarantine?.stop) quarantine.stop.phase = 'restoring';
+  const chores = [
+    () => endDrainsAndHooks(tools, cluster),
+    () => settleStops(tools, holding, true),
+    () => attachLaunched(tools, holding),
+  ];
+  return forEach(chores, (chore) => chore());
+}
