@@ -16,6 +16,8 @@ import type { DecisionTools } from './tools';
 const SILENT_FOR_MS = 150 * SECOND;
 /** It has a listing to make after the decision. */
 const SERVES_MS = 20 * SECOND;
+/** The second is where a termination hook holds an instance that returns to a warm pool. */
+const HELD_BY_A_HOOK = ['Terminating:Wait', 'Warmed:Pending:Wait'];
 
 export function poll(tools: DecisionTools): Promise<void> {
   const { clusters } = tools.settings;
@@ -35,32 +37,39 @@ async function pollCluster(tools: DecisionTools, cluster: string): Promise<void>
       () => observer.surveyServices(cluster),
       () => requestDecision(tools, cluster, { poll: true }, clock.now() + SERVES_MS),
     );
-  await forEach([decide, () => sweep(tools, cluster, groups, drains)], (step) => step());
+  const steps = settings.dryRun ? [decide] : [decide, () => sweep(tools, cluster, groups, drains)];
+  await forEach(steps, (step) => step());
   const instances = sumOf(groups, ({ members }) => members.filter(isLive).length);
   telemetry.metric(cluster, METRICS.instances, instances);
   await observer.surveyTasks(cluster);
 }
 
-async function sweep(tools: DecisionTools, cluster: string, groups: readonly Group[], drains: readonly Drain[]) {
-  if (tools.settings.dryRun) return;
-  const draining = new Set(drains.map(({ instanceId }) => instanceId));
-  const unserved = groups.flatMap(({ name, members }) =>
-    members
-      .filter(({ id, lifecycleState }) => lifecycleState === 'Terminating:Wait' && !draining.has(id))
-      .map(({ id }) => ({ group: name, instanceId: id })),
-  );
-  const isSilent = ({ checkedAt }: Drain) => tools.clock.now() - checkedAt > SILENT_FOR_MS;
-  await inTurn(
-    () => forEach(unserved, (hook) => holdHook(tools, cluster, hook)),
-    () =>
-      forEach(drains.filter(isSilent), async ({ instanceId }) => {
-        const now = tools.clock.now();
-        const handedOver = { execution: drainExecution(cluster, instanceId, now), checkedAt: now };
-        const drain = await updateDrain(tools, cluster, instanceId, (stored) =>
-          isSilent(stored) ? handedOver : undefined,
-        );
-        if (drain) await startExecution(tools, cluster, drain);
-      }),
+function sweep(tools: DecisionTools, cluster: string, groups: readonly Group[], drains: readonly Drain[]) {
+  return inTurn(
+    () => forEach(unservedHooks(groups, drains), (hook) => holdHook(tools, cluster, hook)),
+    () => forEach(drains, (drain) => reviveIfSilent(tools, cluster, drain)),
     () => forEach(groups, async ({ name }) => (await tools.hooks.isOn(name)) || tools.hooks.put(name)),
   );
+}
+
+/** Only the lost event said where the instance is bound. To take it for a return to the pool costs nothing. */
+function unservedHooks(groups: readonly Group[], drains: readonly Drain[]) {
+  const draining = new Set(drains.map(({ instanceId }) => instanceId));
+  return groups.flatMap(({ name, members, hasWarmPool }) =>
+    members
+      .filter(({ id, lifecycleState }) => HELD_BY_A_HOOK.includes(lifecycleState) && !draining.has(id))
+      .map(({ id }) => ({ group: name, instanceId: id, toWarmPool: hasWarmPool })),
+  );
+}
+
+/** Hands a drain whose execution has died to a new one. */
+async function reviveIfSilent(tools: DecisionTools, cluster: string, drain: Drain): Promise<void> {
+  const now = tools.clock.now();
+  const isSilent = ({ checkedAt }: Drain) => now - checkedAt > SILENT_FOR_MS;
+  if (!isSilent(drain)) return;
+  const handedOver = { execution: drainExecution(cluster, drain.instanceId, now), checkedAt: now };
+  const revived = await updateDrain(tools, cluster, drain.instanceId, (stored) =>
+    isSilent(stored) ? handedOver : undefined,
+  );
+  if (revived) await startExecution(tools, cluster, revived);
 }

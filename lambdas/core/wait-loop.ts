@@ -8,6 +8,7 @@ import { MINUTE, SECOND } from './time';
 /** An execution that is this late for its check has died, or was stopped by hand. */
 const DEAD_AFTER_MS = 3 * MINUTE;
 const CLOCK_SLACK_MS = 2 * SECOND;
+const NOT_DUE = { reason: 'The first check is not due yet', figures: {} };
 
 export type Figures = PendingState['figures'];
 export type Ending = Exclude<PendingState['verdict'], 'wait'>;
@@ -41,13 +42,15 @@ export class WaitLoop {
     plan.executions.push(this.stateOf(pending, 'wait', reason, figures, this.intervalSeconds));
   }
 
-  /** Whether its execution asks for a check, and one is due. A retried call must not count as a second check. */
+  /** Whether its execution asks for a check, and one is due. A retried call gets the last check's answer again. */
   takeCheck(): boolean {
     const { pending, context } = this;
     if (!pending || !context.occasion.checks?.includes(pending.execution)) return false;
     const early = pending.checkedAt + this.intervalSeconds * SECOND - context.now;
     if (pending.drained === undefined && early > CLOCK_SLACK_MS) {
-      this.wait('The next check is not due yet', {}, Math.ceil(early / SECOND));
+      const last = context.memory.answers?.[this.direction]?.state;
+      const { reason, figures } = last?.execution === pending.execution ? last : NOT_DUE;
+      this.wait(reason, figures, Math.ceil(early / SECOND));
       return false;
     }
     pending.checkedAt = context.now;

@@ -1,5 +1,8 @@
+// What a dry run does in place of acting.
 import { digest } from '../../core/executions';
-import type { HistoryEntry } from '../../core/records';
+import type { Memory } from '../../core/memory';
+import type { Plan, Verdict } from '../../core/plan';
+import type { HistoryAction, HistoryEntry } from '../../core/records';
 import { MINUTE } from '../../core/time';
 import { forEach } from '../attempts';
 import { launchTime, type Round, record, recordLaunch } from './round';
@@ -8,31 +11,46 @@ import { launchTime, type Round, record, recordLaunch } from './round';
 const SAY_AGAIN_AFTER_MS = 30 * MINUTE;
 const MOST_REMEMBERED = 200;
 
+type Entry = Omit<HistoryEntry, 'at'>;
+
+const keyOf = ({ action, subject, count }: Entry): string => digest(`${action} ${subject} ${count}`);
+
 export async function recordOnly(round: Round): Promise<void> {
   const { plan, holding, now } = round;
-  const entries: Omit<HistoryEntry, 'at'>[] = [
-    ...plan.launches.map(({ group, count, reason }) => ({ action: 'launch' as const, subject: group, count, reason })),
-    ...plan.mixChanges.map(({ group, onDemandPercent, reason }) => ({
-      action: 'purchaseOption' as const,
-      subject: group,
-      reason: `${onDemandPercent}% On-Demand above the base. ${reason}`,
-    })),
-    ...plan.drains.map(({ instanceId, reason }) => ({ action: 'drain' as const, subject: instanceId, reason })),
-    ...plan.deregistrations.map(({ instanceId, reason }) => ({
-      action: 'deregister' as const,
-      subject: instanceId,
-      reason,
-    })),
-  ];
-  const said = (holding.memory.dryRunSaid ?? []).filter(({ at }) => now - at < SAY_AGAIN_AFTER_MS);
-  const keyOf = ({ action, subject, count }: (typeof entries)[number]) => digest(`${action} ${subject} ${count}`);
-  const news = entries.filter((entry) => !said.some(({ key }) => key === keyOf(entry)));
-  holding.memory.dryRunSaid = [...said, ...news.map((entry) => ({ key: keyOf(entry), at: now }))].slice(
-    -MOST_REMEMBERED,
-  );
-  await forEach(news, (entry) => {
+  const { memory } = holding;
+  forgetLaunches(memory);
+  const said = (memory.dryRunSaid ?? []).filter(({ at }) => now - at < SAY_AGAIN_AFTER_MS);
+  const known = new Set(said.map(({ key }) => key));
+  const news = entriesOf(plan).filter((entry) => !known.has(keyOf(entry)));
+  await forEach(news, async (entry) => {
     const { action, subject: group, count = 0, reason } = entry;
-    if (action !== 'launch') return record(round, entry);
-    return recordLaunch(round, { at: launchTime(round, group), group, count, reason });
+    if (action === 'launch') await recordLaunch(round, { at: launchTime(round, group), group, count, reason });
+    else await record(round, entry);
+    said.push({ key: keyOf(entry), at: now });
+    memory.dryRunSaid = said.slice(-MOST_REMEMBERED);
   });
+}
+
+/** They were never made. Remembered, they would count as launches that failed, and hold real ones back later. */
+function forgetLaunches(memory: Memory): void {
+  memory.headroomAim = undefined;
+  for (const service of memory.services ?? []) service.unused = undefined;
+  for (const group of memory.groups ?? []) group.replacing = undefined;
+}
+
+function entriesOf(plan: Plan): Entry[] {
+  const ofInstances = (action: HistoryAction, verdicts: readonly Verdict[]) =>
+    verdicts.map(({ instanceId, reason }) => ({ action, subject: instanceId, reason }));
+  return [
+    ...plan.launches.map(({ group, count, reason }): Entry => ({ action: 'launch', subject: group, count, reason })),
+    ...plan.mixChanges.map(
+      ({ group, onDemandPercent, reason }): Entry => ({
+        action: 'purchaseOption',
+        subject: group,
+        reason: `${onDemandPercent}% On-Demand above the base. ${reason}`,
+      }),
+    ),
+    ...ofInstances('drain', plan.drains),
+    ...ofInstances('deregister', plan.deregistrations),
+  ];
 }

@@ -1,7 +1,7 @@
 import type { Service, ServiceEvent } from '../model';
 
 /** "was": the "is unable to place a task in ZONE" of zone rebalancing comes from a service that lacks nothing. */
-const UNPLACED = /was unable to (?:place a task|reach steady state)/i;
+const UNPLACED = /was unable to (?:place a task|reach steady state(?!.*unable to scale in))/i;
 
 const FIXED_BY_AN_INSTANCE = [
   /has insufficient (?:CPU|memory|GPU)/i,
