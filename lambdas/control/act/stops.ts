@@ -1,59 +1,86 @@
 // Stopping a quarantined service, and restoring it. Each step stores what it would need to undo itself, and then acts.
 import type { Quarantine, ServiceMemory } from '../../core/memory';
+import type { Stop } from '../../core/storms/stop';
+import { SECOND } from '../../core/time';
 import { forEach } from '../attempts';
 import type { Holding } from '../lease';
 import type { ServiceTools } from '../tools';
 
-type Stop = NonNullable<Quarantine['stop']>;
+/** After that the service may have a stable task, and the next judgement has to say so again. */
+const VERDICT_LASTS_MS = 30 * SECOND;
+const ALL_SUSPENDED = { scaleIn: true, scaleOut: true, scheduled: true };
 
 export function settleStops(tools: ServiceTools, holding: Holding, mayUpdateServices: boolean): Promise<void> {
   const settle = async (memory: ServiceMemory) => {
-    const stop = memory.quarantine?.stop;
+    const { quarantine } = memory;
+    const stop = quarantine?.stop;
     if (!stop || stop.phase === 'stopped') return;
-    if (!mayUpdateServices) forget(tools, holding, memory, stop);
-    else if (stop.phase === 'stopping') await stopService(tools, holding, memory.name, stop);
+    if (!mayUpdateServices) leaveToOwner(tools, holding, memory, stop);
+    else if (stop.phase === 'stopping') await stopService(tools, holding, memory.name, quarantine, stop);
     else await restoreService(tools, holding, memory, stop);
   };
   return forEach(holding.memory.services?.filter(({ quarantine }) => quarantine?.stop) ?? [], settle, 1);
 }
 
-async function stopService(tools: ServiceTools, holding: Holding, name: string, stop: Stop): Promise<void> {
+async function stopService(tools: ServiceTools, holding: Holding, name: string, quarantine: Quarantine, stop: Stop) {
   const { cluster } = holding;
-  const service = await tools.inspector.service(cluster, name);
-  if (service && service.desired > 0) {
-    stop.count = service.desired;
+  const { clock, services } = tools;
+  const desired = (await tools.inspector.service(cluster, name))?.desired ?? 0;
+  if (desired > 0) {
+    if (clock.now() - stop.at > VERDICT_LASTS_MS) return;
+    stop.count = desired;
     // After a crash it may already be suspended by us, so only the first reading is the owner's.
-    if (stop.suspension === undefined)
-      stop.suspension = (await tools.services.scalingSuspension(cluster, name)) ?? null;
+    if (stop.suspension === undefined) stop.suspension = (await services.scalingSuspension(cluster, name)) ?? null;
     await holding.save();
-    if (stop.suspension) {
-      await tools.services.setScalingSuspension(cluster, name, { scaleIn: true, scaleOut: true, scheduled: true });
-    }
+    // In this order: changing a scalable target raises a count that is below the target's minimum.
+    if (stop.suspension) await services.setScalingSuspension(cluster, name, ALL_SUSPENDED);
     holding.assertHeld();
-    await tools.services.setDesiredCount(cluster, name, 0);
+    await services.setDesiredCount(cluster, name, 0);
+  } else if (stop.suspension === undefined) {
+    // Its owner came first, and there is nothing for us to restore.
+    quarantine.stop = undefined;
+    return;
   }
+  const reason = `Its desired count was set from ${stop.count} to 0, after ${quarantine.reason}`;
+  await tools.store.record(cluster, {
+    at: stop.at,
+    action: 'quarantine',
+    subject: name,
+    count: quarantine.count,
+    reason,
+  });
   stop.phase = 'stopped';
-  stop.at = tools.clock.now();
+  stop.at = clock.now();
 }
 
 async function restoreService(tools: ServiceTools, holding: Holding, memory: ServiceMemory, stop: Stop): Promise<void> {
   const { cluster } = holding;
+  const { services } = tools;
+  const { name } = memory;
   await holding.save();
-  const service = await tools.inspector.service(cluster, memory.name);
   // Until the suspension was read, nothing had been changed.
-  if (service && stop.suspension !== undefined) {
-    holding.assertHeld();
-    if (service.desired === 0) await tools.services.setDesiredCount(cluster, memory.name, stop.count);
-    // Registering a target that its owner has removed would create it anew.
-    if (stop.suspension && (await tools.services.scalingSuspension(cluster, memory.name))) {
-      await tools.services.setScalingSuspension(cluster, memory.name, stop.suspension);
-    }
+  const service = stop.suspension === undefined ? undefined : await tools.inspector.service(cluster, name);
+  holding.assertHeld();
+  // A read from before the stop shows the old count. Setting that again harms nothing.
+  if (service?.desired === 0 || service?.desired === stop.count)
+    await services.setDesiredCount(cluster, name, stop.count);
+  const before = service && stop.suspension;
+  const present = before && (await services.scalingSuspension(cluster, name));
+  // A target that its owner has removed stays removed, and what the owner has resumed stays resumed.
+  if (before && present) {
+    await services.setScalingSuspension(cluster, name, {
+      scaleIn: before.scaleIn && present.scaleIn,
+      scaleOut: before.scaleOut && present.scaleOut,
+      scheduled: before.scheduled && present.scheduled,
+    });
   }
   memory.quarantine = undefined;
 }
 
-function forget({ telemetry }: ServiceTools, { cluster }: Holding, memory: ServiceMemory, { count }: Stop): void {
-  const message = `Only stormAction=stop may restore ${memory.name}. Set its count to ${count}, and resume its scaling.`;
-  telemetry.log('warn', message, { cluster });
+function leaveToOwner({ telemetry }: ServiceTools, { cluster }: Holding, memory: ServiceMemory, stop: Stop): void {
+  const remedy = `Set its desired count to ${stop.count}${stop.suspension ? ', and resume its scaling' : ''}.`;
+  if (stop.suspension !== undefined) {
+    telemetry.log('warn', `Only stormAction=stop may restore ${memory.name}. ${remedy}`, { cluster });
+  }
   memory.quarantine = undefined;
 }

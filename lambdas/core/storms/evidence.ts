@@ -1,26 +1,37 @@
 // Whether a service that is not holding its tasks is storming.
 import type { Context } from '../context';
-import { type ManagedGroup, onItsWay } from '../groups/managed-group';
+import { plural } from '../lists';
 import type { Memory, ServiceMemory } from '../memory';
 import type { Cluster } from '../model';
-import { fits, suits } from '../placement/host';
-import type { Layout } from '../placement/layout';
 import type { Failure } from '../records';
 import { newestRegistration } from '../scale-out/polling';
 import type { Settings } from '../settings';
 import { HOUR, MINUTE, SECOND } from '../time';
-import { type Health, healthOf, isExempt, isHealthy } from './health';
+import type { Wait } from './excuses';
+import { isExempt } from './exempt';
+import { type Health, healthOf, isHealthy, STABLE_AFTER_MS } from './health';
 
 const JUDGE_EVERY_MS = 30 * SECOND;
 const FAILURES_IN_A_ROW = 10;
-/** ECS waits up to 27 minutes between attempts, so ten of them can take hours. */
-const LONGEST_STREAK_MS = 6 * HOUR;
-const LONGEST_ECS_BACK_OFF_MS = 30 * MINUTE;
 const UNUSED_ROUNDS = 2;
+/** ECS waits up to 27 minutes between attempts. */
+export const LONGEST_ECS_BACK_OFF_MS = 30 * MINUTE;
+/** Time enough for ten attempts at that pace. */
+const LONGEST_STREAK_MS = 6 * HOUR;
+/** How far an event's time may be from when we see what it tells of. */
+const SLACK_MS = MINUTE;
 
 export interface Storm {
+  readonly kind: 'burst' | 'streak' | 'unused';
   readonly count: number;
   readonly reason: string;
+}
+
+export interface Evidence {
+  readonly health: Health;
+  readonly wait: Wait | undefined;
+  /** Newest first. */
+  readonly failures: readonly Failure[];
 }
 
 export const areStormsDue = (memory: Memory, settings: Settings, now: number): boolean =>
@@ -31,61 +42,74 @@ export function failuresNeededSince(cluster: Cluster, memory: Memory, settings: 
   const remembered = new Map(memory.services?.map((service) => [service.name, service]));
   let since: number | undefined;
   for (const [service, health] of healthOf(cluster, now)) {
-    if (isHealthy(health) || isExempt(service, settings)) continue;
     const { quarantine, stableAt } = remembered.get(service.name) ?? {};
-    const streakFrom = quarantine ? now : Math.max(stableAt ?? firstDoubtAt(memory, now), now - LONGEST_STREAK_MS);
+    const held = quarantine !== undefined && quarantine.stop?.phase !== 'stopped';
+    if ((isHealthy(health) && !held) || isExempt(service, settings)) continue;
+    const streakFrom = (held ? undefined : stableAt) ?? lastJudgedAt(memory, now);
     since = Math.min(since ?? now, streakFrom, now - settings.stormWindowSeconds * SECOND);
   }
-  return since;
+  return since === undefined ? undefined : Math.max(since, now - LONGEST_STREAK_MS);
 }
 
-/** A service that we do not remember was healthy when storms were last judged. */
-export const firstDoubtAt = (memory: Memory, now: number): number => (memory.stormsJudgedAt ?? now) - MINUTE;
+const lastJudgedAt = (memory: Memory, now: number): number => (memory.stormsJudgedAt ?? now) - SLACK_MS;
 
-/** The services that wait for an instance that could exist, or for the one that they are pinned to. */
-export function waitingThroughNoFault(layout: Layout, groups: readonly ManagedGroup[]): Set<string> {
-  const samples = groups.flatMap(({ group, blueprints }) =>
-    blueprints.flatMap((blueprint) => group.zones.map((zone) => blueprint.hostIn(zone))),
-  );
-  const unavailable = [...layout.hosts.values()].filter((host) => !layout.room.isOpen(host));
-  const excused = layout.leftOver.filter(({ workload }) => {
-    if (samples.length === 0 || samples.some((host) => fits(host, workload))) return true;
-    const pinned = workload.queries.length > 0 && !samples.some((host) => suits(host, workload) !== false);
-    return pinned || unavailable.some((host) => fits(host, workload));
-  });
-  return new Set(excused.map(({ workload }) => workload.name));
-}
-
-export function stormOf(
-  context: Context,
-  groups: readonly ManagedGroup[],
-  memory: ServiceMemory,
-  health: Health,
-  failures: readonly Failure[],
-): Storm | undefined {
-  const { now, settings } = context;
-  const { judgedFrom = 0, excusedAt = 0, stableAt = now, unused } = memory;
+/** Adds the evidence to the service's memory. Returns the failures that count against it. */
+export function weigh(context: Context, memory: ServiceMemory, { health, wait, failures }: Evidence): Failure[] {
+  const { now } = context;
+  if (wait === 'excused') memory.excusedAt = now;
+  // A service that we do not remember was healthy when storms were last judged.
+  const stableAt = health.down ? (memory.stableAt ?? lastJudgedAt(context.memory, now)) : now;
+  const { judgedFrom = 0, excusedAt = 0 } = memory;
   // ECS also says that a service cannot start tasks when it merely has no room for them.
   const forWantOfRoom = ({ kind, at }: Failure) =>
-    (kind === 'placement' || kind === 'startImpaired') && at <= excusedAt + MINUTE;
+    (kind === 'placement' || kind === 'startImpaired') && (wait === undefined || at <= excusedAt + SLACK_MS);
   const counted = failures.filter((failure) => failure.at > judgedFrom && !forWantOfRoom(failure));
 
-  const lately = counted.filter(({ at }) => now - at <= settings.stormWindowSeconds * SECOND).length;
+  memory.stableAt = stableAt;
+  if (!health.down) memory.failing = undefined;
+  for (const { at } of counted.filter((failure) => health.down && failure.at > stableAt)) {
+    memory.failing = { since: Math.min(at, memory.failing?.since ?? at), at: Math.max(at, memory.failing?.at ?? at) };
+  }
+  return counted;
+}
+
+/** From its first failure without a stable task to its latest. */
+export const failingForMs = ({ failing }: ServiceMemory): number => (failing ? failing.at - failing.since : 0);
+
+export const withinWindow = ({ now, settings }: Context, failures: readonly Failure[]): number =>
+  failures.filter(({ at }) => now - at <= settings.stormWindowSeconds * SECOND).length;
+
+/** `evidence` has been weighed, and holds only the failures that count. */
+export function stormOf(context: Context, memory: ServiceMemory, evidence: Evidence): Storm | undefined {
+  const { cluster, settings } = context;
+  const { health, failures } = evidence;
+  const mayBeStable = cluster.gaps.length + cluster.unlistedInstances.length > 0 ? health.unseen : 0;
+  if (health.stable + mayBeStable >= health.wanted) return undefined;
+
+  const lately = withinWindow(context, failures);
   if (lately >= settings.stormThreshold) {
-    const holding = `${health.stable} of ${health.wanted} tasks are stable`;
-    return { count: lately, reason: `${lately} failures in ${settings.stormWindowSeconds} s, and ${holding}` };
+    const holding = `${health.stable} of ${plural(health.wanted, 'task')} stable`;
+    const reason = `${plural(lately, 'failure')} in ${settings.stormWindowSeconds} s, with ${holding}`;
+    return { kind: 'burst', count: lately, reason };
   }
-  const inARow = health.stable === 0 ? counted.filter(({ at }) => at > stableAt).length : 0;
-  if (inARow >= FAILURES_IN_A_ROW) {
-    const seconds = Math.round((now - stableAt) / SECOND);
-    return { count: inARow, reason: `${inARow} failures in a row in ${seconds} s, with no stable task` };
+  const inARow = failures.filter(({ at }) => at >= (memory.failing?.since ?? Number.POSITIVE_INFINITY)).length;
+  // Ten tasks that fail together have failed once. Their replacements need a minute to become stable.
+  if (inARow >= FAILURES_IN_A_ROW && failingForMs(memory) >= STABLE_AFTER_MS && mayBeStable === 0) {
+    const seconds = Math.round(failingForMs(memory) / SECOND);
+    return {
+      kind: 'streak',
+      count: inARow,
+      reason: `${inARow} failures in a row in ${seconds} s, with no stable task`,
+    };
   }
-  if (!unused || unused.rounds < UNUSED_ROUNDS || excusedAt === now || groups.some((one) => onItsWay(one) > 0)) {
-    return undefined;
-  }
-  const idleMs = now - Math.max(unused.at + settings.launchTimeoutMinutes * MINUTE, excusedAt);
-  const registered = newestRegistration(context) > unused.at || unused.onWord >= UNUSED_ROUNDS;
-  if (!registered || idleMs < LONGEST_ECS_BACK_OFF_MS) return undefined;
-  const minutes = Math.round((now - unused.at) / MINUTE);
-  return { count: unused.rounds, reason: `${unused.rounds} rounds of instances went unused for ${minutes} minutes` };
+  return evidence.wait === 'unexplained' ? unusedRounds(context, memory) : undefined;
+}
+
+function unusedRounds(context: Context, { unused, excusedAt = 0 }: ServiceMemory): Storm | undefined {
+  if (!unused || unused.rounds < UNUSED_ROUNDS || newestRegistration(context) <= unused.at) return undefined;
+  const registeredBy = unused.at + context.settings.launchTimeoutMinutes * MINUTE;
+  if (context.now - Math.max(registeredBy, excusedAt) < LONGEST_ECS_BACK_OFF_MS) return undefined;
+  const minutes = Math.round((context.now - unused.at) / MINUTE);
+  const reason = `${unused.rounds} rounds of instances went unused for ${minutes} minutes`;
+  return { kind: 'unused', count: unused.rounds, reason };
 }

@@ -1,54 +1,46 @@
+// How well each service holds its tasks.
 import { activeDeploymentsOf } from '../demand/waiting';
-import { hasTag } from '../groups/standing';
 import { groupBy, sumOf } from '../lists';
-import type { Cluster, Service, Task } from '../model';
-import { TAGS } from '../names';
+import type { Cluster, Deployment, Service, Task } from '../model';
 import { deploymentOf } from '../placement/workload';
-import type { Settings } from '../settings';
+import type { Failure } from '../records';
 import { MINUTE } from '../time';
 
+export const STABLE_AFTER_MS = MINUTE;
+
 export const isStable = (task: Task, now: number): boolean =>
-  task.lastStatus === 'RUNNING' && !task.stopping && now - (task.startedAt ?? now) >= MINUTE;
+  task.lastStatus === 'RUNNING' && !task.stopping && now - (task.startedAt ?? now) >= STABLE_AFTER_MS;
 
 export interface Health {
   /** Stable tasks of the revisions that ECS is starting, and how many of those it wants. */
   readonly stable: number;
   readonly wanted: number;
+  /** One of those revisions has no stable task. */
+  readonly down: boolean;
   readonly stableOfAnyRevision: number;
+  /** Tasks that ECS counts as running and that we have not listed. Any of them may be stable. */
+  readonly unseen: number;
 }
 
 export const isHealthy = ({ stable, wanted }: Health): boolean => stable >= wanted;
 
-export function healthOf(cluster: Cluster, now: number): Map<Service, Health> {
-  const stableTasks = cluster.tasks.filter((task) => isStable(task, now));
-  const byService = groupBy(stableTasks, (task) => task.service);
-  return new Map(
-    cluster.services.map((service) => {
-      const active = activeDeploymentsOf(service);
-      const tasks = byService.get(service.name) ?? [];
-      const stable = tasks.filter((task) => active.some((one) => one === deploymentOf(service, task))).length;
-      const wanted = sumOf(active, ({ desired }) => desired);
-      return [service, { stable, wanted, stableOfAnyRevision: tasks.length }];
-    }),
-  );
-}
-
-export const isExempt = (service: Service, settings: Settings): boolean =>
-  service.daemon ||
-  hasTag(service.tags, TAGS.core) ||
-  settings.coreServices.some((pattern) => matches(pattern, service.name));
-
-/** `*` stands for any run of characters. */
-function matches(pattern: string, name: string): boolean {
-  const [first = '', ...rest] = pattern.split('*');
-  const last = rest.pop();
-  if (last === undefined) return name === first;
-  if (!name.startsWith(first)) return false;
-  let from = first.length;
-  for (const part of rest) {
-    const at = name.indexOf(part, from);
-    if (at < 0) return false;
-    from = at + part.length;
-  }
-  return name.length - last.length >= from && name.endsWith(last);
+/** A listing may be minutes old, and so make a task that has failed since look stable. */
+export function healthOf(cluster: Cluster, now: number, failures: readonly Failure[] = []): Map<Service, Health> {
+  const failed = new Set(failures.map(({ id }) => id));
+  const listed = groupBy(cluster.tasks, (task) => task.service);
+  const assess = (service: Service): Health => {
+    const tasks = listed.get(service.name) ?? [];
+    const stableTasks = tasks.filter((task) => isStable(task, now) && !failed.has(task.arn));
+    const byDeployment = groupBy(stableTasks, (task) => deploymentOf(service, task));
+    const stableIn = (one: Deployment) => Math.min(one.running, one.desired, byDeployment.get(one)?.length ?? 0);
+    const active = activeDeploymentsOf(service);
+    return {
+      stable: sumOf(active, stableIn),
+      wanted: sumOf(active, ({ desired }) => desired),
+      down: active.some((one) => one.desired > 0 && stableIn(one) === 0),
+      stableOfAnyRevision: stableTasks.length,
+      unseen: Math.max(0, sumOf(service.deployments, ({ running }) => running) - tasks.length),
+    };
+  };
+  return new Map(cluster.services.map((service) => [service, assess(service)]));
 }

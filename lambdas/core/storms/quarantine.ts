@@ -1,6 +1,6 @@
-// Putting services in quarantine, and letting them out.
+// Putting services in quarantine, and trying them again.
 import type { Context } from '../context';
-import { placedTasksOf } from '../demand/waiting';
+import { activeDeploymentsOf } from '../demand/waiting';
 import type { ManagedGroup } from '../groups/managed-group';
 import { groupBy } from '../lists';
 import type { Quarantine, ServiceMemory } from '../memory';
@@ -8,26 +8,18 @@ import type { Service } from '../model';
 import type { Layout } from '../placement/layout';
 import { primaryOf } from '../placement/workload';
 import type { Failure } from '../records';
-import { growingPause, HOUR, MINUTE, SECOND } from '../time';
-import { firstDoubtAt, type Storm, stormOf, waitingThroughNoFault } from './evidence';
-import { type Health, healthOf, isExempt, isHealthy } from './health';
+import { growingPause, HOUR, MINUTE } from '../time';
+import { type Evidence, LONGEST_ECS_BACK_OFF_MS, type Storm, stormOf, weigh, withinWindow } from './evidence';
+import { waitsOf } from './excuses';
+import { isExempt } from './exempt';
+import { healthOf, isHealthy } from './health';
+import { acquit, startAfresh } from './release';
+import { considerStop, isRestartedByOwner, isStopped } from './stop';
+
+export { releaseOnRequest } from './release';
 
 const FIRST_PAUSE_MS = 10 * MINUTE;
 const LONGEST_PAUSE_MS = 4 * HOUR;
-/** How long ECS may still show the old count after we have changed it. */
-const STALE_COUNT_MS = MINUTE;
-
-const revisionOf = (service: Service): string | undefined => primaryOf(service)?.taskDefinitionArn;
-
-/** Releases that need no judgement of failures, and so do not wait for one. */
-export function releaseOnRequest(context: Context): void {
-  for (const request of context.notes.requests) {
-    const memory = request.kind === 'release' ? context.services.get(request.service) : undefined;
-    if (memory) release(context, memory, 'An operator released it');
-  }
-  if (context.settings.stormAction !== 'off') return;
-  for (const memory of context.services.values()) release(context, memory, 'stormAction is off');
-}
 
 export function judgeStorms(
   context: Context,
@@ -35,94 +27,70 @@ export function judgeStorms(
   groups: readonly ManagedGroup[],
   failures: readonly Failure[],
 ): void {
-  const { cluster, now, settings } = context;
+  const { cluster, now } = context;
   const failuresOf = groupBy(failures, ({ service }) => service);
-  const excused = waitingThroughNoFault(layout, groups);
-  for (const [service, health] of healthOf(cluster, now)) {
-    const known = context.services.get(service.name);
-    if (known?.revision && known.revision !== revisionOf(service))
-      release(context, known, 'Its task definition changed');
-    if (known?.quarantine?.stop && known.quarantine.stop.phase !== 'stopping') {
-      watchStopped(context, service, known, known.quarantine.stop);
-    } else if (isHealthy(health) || isExempt(service, settings)) {
-      if (known) acquit(context, service, known);
-    } else {
-      const memory = context.serviceMemory(service.name);
-      memory.revision = revisionOf(service);
-      memory.stableAt = health.stable > 0 ? now : (memory.stableAt ?? firstDoubtAt(context.memory, now));
-      if (excused.has(service.name)) memory.excusedAt = now;
-      const storm = stormOf(context, groups, memory, health, failuresOf.get(service.name) ?? []);
-      sentence(context, service, memory, health, storm);
-    }
+  const waits = waitsOf(context, layout, groups);
+  for (const [service, health] of healthOf(cluster, now, failures)) {
+    judge(context, service, { health, wait: waits.get(service.name), failures: failuresOf.get(service.name) ?? [] });
   }
-  if (cluster.gaps.length === 0) {
-    for (const name of context.services.keys()) if (!layout.workloads.services.has(name)) context.services.delete(name);
+  for (const memory of context.services.values()) {
+    const gone = cluster.gaps.length === 0 && !layout.workloads.services.has(memory.name);
+    if (gone) acquit(context, memory, 'It was deleted, or has left EC2');
   }
   context.memory.stormsJudgedAt = now;
 }
 
-function sentence(context: Context, service: Service, memory: ServiceMemory, health: Health, storm?: Storm): void {
-  const { now, plan } = context;
-  const nextRetry = () => {
-    memory.strikes = (memory.strikes ?? 0) + 1;
-    return now + growingPause(memory.strikes, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
-  };
-  if (!memory.quarantine) {
-    if (!storm) return;
-    memory.quarantine = { since: now, retryAt: nextRetry(), reason: storm.reason };
-    memory.unused = undefined;
-    plan.notices.push({ action: 'quarantine', subject: service.name, ...storm });
-  } else if (memory.quarantine.retryAt <= now) {
-    // ECS has gone on trying it meanwhile. While that still fails, buying for it again would prove nothing.
-    if (storm) memory.quarantine.retryAt = nextRetry();
-    else release(context, memory, 'Its pause is over, so it is tried again');
+function judge(context: Context, service: Service, evidence: Evidence): void {
+  const known = context.services.get(service.name);
+  if (known?.revision && known.revision !== revisionOf(service)) {
+    startAfresh(context, known, 'Its task definition changed');
+    known.strikes = known.unused = undefined;
   }
-  const { quarantine } = memory;
-  if (!quarantine) return;
-  if (!mayStop(context, service, health)) {
-    if (quarantine.stop) release(context, memory, 'It can no longer be stopped');
-  } else if (storm) quarantine.stop ??= { phase: 'stopping', at: now, count: service.desired };
+  const stop = known?.quarantine?.stop;
+  if (isExempt(service, context.settings)) {
+    if (known) acquit(context, known, 'It is a core service');
+  } else if (stop && isStopped(service, stop)) {
+    if (isRestartedByOwner(context, service, stop)) startAfresh(context, known, 'Its owner set a new desired count');
+  } else if (isHealthy(evidence.health)) {
+    if (known) acquit(context, known, evidence.health.wanted === 0 ? 'ECS starts no task of it' : 'It is healthy');
+  } else judgeUnhealthy(context, service, evidence);
 }
 
-function mayStop({ settings, cluster, notes }: Context, service: Service, health: Health): boolean {
-  if (settings.stormAction !== 'stop' || settings.dryRun || notes.switches.paused === 'all') return false;
-  // A stable task may be among those that were not listed.
-  const seenInFull = cluster.unlistedInstances.length === 0 || placedTasksOf(service) === 0;
-  return health.stableOfAnyRevision === 0 && seenInFull && cluster.gaps.length === 0;
+/** With task sets, the revision on trial is not the primary one. */
+function revisionOf(service: Service): string | undefined {
+  const revisions = new Set(activeDeploymentsOf(service).map(({ taskDefinitionArn }) => taskDefinitionArn));
+  return [...revisions].sort().join(' ') || primaryOf(service)?.taskDefinitionArn;
 }
 
-function watchStopped(
-  context: Context,
-  service: Service,
-  memory: ServiceMemory,
-  stop: NonNullable<Quarantine['stop']>,
-) {
-  const changed = service.desired > 0 && context.now - stop.at > STALE_COUNT_MS;
-  if (changed) release(context, memory, 'Its owner set a new desired count');
-  else if (isExempt(service, context.settings)) release(context, memory, 'It is a core service');
+function judgeUnhealthy(context: Context, service: Service, given: Evidence): void {
+  const memory = context.serviceMemory(service.name);
+  memory.revision = revisionOf(service);
+  const evidence = { ...given, failures: weigh(context, memory, given) };
+  const storm = stormOf(context, memory, evidence);
+  if (memory.quarantine) review(context, memory, memory.quarantine, evidence);
+  else if (storm) quarantine(context, memory, storm, evidence.health.stable);
+  considerStop(context, memory, { service, health: evidence.health, storm });
 }
 
-function acquit(context: Context, service: Service, memory: ServiceMemory): void {
-  const stop = memory.quarantine?.stop;
-  // Our own call took effect, and its answer was lost.
-  if (stop?.phase === 'stopping' && service.desired === 0) return;
-  const exempt = isExempt(service, context.settings) ? 'It is a core service' : undefined;
-  release(context, memory, exempt ?? (service.desired === 0 ? 'It wants no task' : 'It is healthy'));
-  memory.revision = memory.stableAt = memory.excusedAt = memory.strikes = undefined;
-  const forgotten = context.now - (memory.judgedFrom ?? 0) > context.settings.stormWindowSeconds * SECOND;
-  if (forgotten) memory.judgedFrom = undefined;
+function quarantine(context: Context, memory: ServiceMemory, { count, reason }: Storm, stable: number): void {
+  memory.quarantine = { since: context.now, retryAt: endOfNextPause(context, memory), reason, count, stable };
+  memory.unused = undefined;
+  context.plan.notices.push({ action: 'quarantine', subject: memory.name, count, reason });
 }
 
-/** A service that we stopped stays in quarantine until it has been restored. */
-function release(context: Context, memory: ServiceMemory, reason: string): void {
-  const { quarantine } = memory;
-  if (quarantine?.stop?.phase === 'restoring') return;
-  if (quarantine || memory.revision) memory.judgedFrom = memory.stableAt = context.now;
-  memory.revision = undefined;
-  if (!quarantine) return;
-  const minutes = Math.round((context.now - quarantine.since) / MINUTE);
-  const why = `${reason}, ${minutes} minutes after ${quarantine.reason}`;
-  context.plan.notices.push({ action: 'release', subject: memory.name, reason: why });
-  if (quarantine.stop) quarantine.stop.phase = 'restoring';
-  else memory.quarantine = undefined;
+function review(context: Context, memory: ServiceMemory, held: Quarantine, { health, failures }: Evidence): void {
+  // It cannot reach its desired count while we buy nothing for it.
+  if (health.stable > (held.stable ?? 0) && withinWindow(context, failures) === 0) {
+    startAfresh(context, memory, 'It has stopped failing, and gains stable tasks');
+  } else if (held.retryAt <= context.now) {
+    // ECS has tried again by itself. While none of those tasks lasts, more instances would prove nothing.
+    const stillFails = memory.failing && context.now - memory.failing.at < LONGEST_ECS_BACK_OFF_MS;
+    if (stillFails) held.retryAt = endOfNextPause(context, memory);
+    else startAfresh(context, memory, 'Its pause is over, so it is tried again');
+  }
+}
+
+function endOfNextPause({ now }: Context, memory: ServiceMemory): number {
+  memory.strikes = (memory.strikes ?? 0) + 1;
+  return now + growingPause(memory.strikes, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
 }
