@@ -1,12 +1,14 @@
-// Members that have not registered with the cluster: room for a while, then broken.
+// Members that have not joined the cluster: room for a while, then broken.
 import type { Context } from '../context';
 import { plural } from '../lists';
 import type { GroupMemory } from '../memory';
-import type { Group, Member } from '../model';
-import { MINUTE } from '../time';
+import type { Group, Instance, Member } from '../model';
+import { HOUR, MINUTE } from '../time';
 import { noteTrouble } from './trouble';
 
 const ID_TAIL = 8;
+/** After so long without a decision, a member that is new to us may have joined and been deregistered meanwhile. */
+const LONGEST_ABSENCE_MS = HOUR;
 
 export interface Arrivals {
   readonly booting: readonly Member[];
@@ -14,53 +16,65 @@ export interface Arrivals {
   readonly broken: readonly Member[];
 }
 
+/** With ENI trunking an instance is listed before it can take a task, and may never get that far. */
+export const hasJoined = ({ status }: Instance): boolean =>
+  status !== 'REGISTERING' && status !== 'REGISTRATION_FAILED';
+
+/** `joined` is by EC2 id. */
 export function arrivalsOf(
   context: Context,
   group: Group,
   live: readonly Member[],
-  registered: ReadonlySet<string>,
+  joined: ReadonlyMap<string, Instance>,
 ): Arrivals {
   const { now, settings, plan } = context;
+  const isInTime = (since: number) => now - since < settings.launchTimeoutMinutes * MINUTE;
   const memory = context.groupMemory(group.name);
-  const unregistered = trackUnregistered(memory, live, registered, now);
-  memory.knownMembers = group.members.map(({ id }) => id.slice(-ID_TAIL)).join(' ');
+  const absent = live.filter(({ id }) => !joined.has(id));
+  const tracked = track(context, group, absent);
 
-  const booting: Member[] = [];
+  // An agent that drops out as soon as it has registered must not have its instance bought again at once.
+  const booting = live.filter(({ id }) => {
+    const instance = joined.get(id);
+    return instance && !instance.agentConnected && instance.taskCount === 0 && isInTime(instance.registeredAt);
+  });
   const broken: Member[] = [];
-  let newlyBrokenSince: number | undefined;
-  let newlyBroken = 0;
-  for (const member of live) {
-    if (registered.has(member.id)) continue;
-    const entry = unregistered[member.id];
-    if (entry && now - entry.since < settings.launchTimeoutMinutes * MINUTE) booting.push(member);
+  const newlyBrokenLaunches: number[] = [];
+  for (const member of absent) {
+    const entry = tracked[member.id];
+    if (entry && isInTime(entry.since)) booting.push(member);
     else if (entry?.seenArriving) {
       broken.push(member);
-      if (!entry.overdue) [newlyBrokenSince, newlyBroken] = [entry.since, newlyBroken + 1];
+      if (!entry.overdue) newlyBrokenLaunches.push(entry.since);
       entry.overdue = true;
     } else {
       // It may run something else, or have been deregistered with its tasks still up.
       plan.warnings.add(`Group ${group.name} has instances that are not in the cluster. They are left alone.`);
     }
   }
-  if (newlyBrokenSince !== undefined) {
-    const reason = `${plural(newlyBroken, 'instance')} did not register within ${settings.launchTimeoutMinutes} minutes`;
-    noteTrouble(context, memory, { reason, count: newlyBroken, broken: true, launchedAt: newlyBrokenSince });
+  const count = newlyBrokenLaunches.length;
+  if (count > 0) {
+    const reason = `${plural(count, 'instance')} did not register within ${settings.launchTimeoutMinutes} minutes`;
+    noteTrouble(context, memory, { reason, count, broken: true, launchedAt: Math.max(...newlyBrokenLaunches) });
   }
   return { booting, broken };
 }
 
-function trackUnregistered(memory: GroupMemory, live: readonly Member[], registered: ReadonlySet<string>, now: number) {
-  const known = memory.knownMembers === undefined ? undefined : new Set(memory.knownMembers.split(' '));
-  const unregistered: NonNullable<GroupMemory['unregistered']> = {};
-  for (const { id, lifecycleState } of live) {
-    if (registered.has(id)) continue;
-    const earlier = memory.unregistered?.[id];
+function track(context: Context, group: Group, absent: readonly Member[]) {
+  const { now } = context;
+  const memory = context.groupMemory(group.name);
+  const watching = now - (context.memory.decidedAt ?? now) < LONGEST_ABSENCE_MS;
+  const known = watching && memory.knownMembers !== undefined ? new Set(memory.knownMembers.split(' ')) : undefined;
+  const tracked: NonNullable<GroupMemory['unregistered']> = {};
+  for (const { id, lifecycleState } of absent) {
+    const earlier = watching ? memory.unregistered?.[id] : undefined;
     const pending = lifecycleState.startsWith('Pending');
-    if (earlier) unregistered[id] = earlier;
+    if (earlier) tracked[id] = earlier;
     else if (pending || !known?.has(id.slice(-ID_TAIL))) {
-      unregistered[id] = { since: now, seenArriving: pending || known !== undefined };
+      tracked[id] = { since: now, seenArriving: pending || known !== undefined };
     }
   }
-  memory.unregistered = Object.keys(unregistered).length > 0 ? unregistered : undefined;
-  return unregistered;
+  memory.unregistered = Object.keys(tracked).length > 0 ? tracked : undefined;
+  memory.knownMembers = group.members.map(({ id }) => id.slice(-ID_TAIL)).join(' ');
+  return tracked;
 }

@@ -1,3 +1,4 @@
+// Agents that stay disconnected, and instances that never registered.
 import type { Context } from '../context';
 import { MINUTE } from '../time';
 import type { ManagedGroup } from './managed-group';
@@ -8,6 +9,8 @@ import { isPaused } from './trouble';
 const LOST_AFTER_MS = 10 * MINUTE;
 const MASS_SHARE = 1 / 5;
 const MASS_COUNT = 3;
+/** Each removal is an execution and a few calls, and the next launch waits for them. */
+const MOST_REMOVED_A_ROUND = 20;
 
 export function watchAgents(context: Context): void {
   const { cluster, memory, plan, now } = context;
@@ -40,18 +43,20 @@ export function whyNothingGoes({ cluster, plan }: Context): string | undefined {
 
 /** They run nothing, and are no room. What they were launched for is bought again. */
 export function removeBrokenInstances(context: Context, managed: ManagedGroup): void {
+  const { notes, plan, settings, now } = context;
   const { group, memory } = managed;
   if (managed.whyNotSized || managed.whyNotShrunk || whyNothingGoes(context)) return;
-  let aboveMinimum = managed.desired - group.min;
-  for (const member of managed.broken) {
-    // At its minimum the group would launch another at once, whatever our pause says.
-    if (aboveMinimum-- <= 0 && isPaused(memory, context.now)) return;
-    if (context.drains.has(member.id)) continue;
-    if (isProtected(group, member)) {
-      context.plan.warnings.add(`Group ${group.name} has instances that never registered, but they are protected.`);
-      continue;
-    }
-    const reason = `It did not register within ${context.settings.launchTimeoutMinutes} minutes`;
-    context.plan.drains.push({ instanceId: member.id, group: group.name, cause: 'replace', busy: false, reason });
+  if (managed.broken.some((member) => isProtected(group, member))) {
+    plan.warnings.add(`Group ${group.name} has instances that never registered, but they are protected.`);
+  }
+  const reprieved = new Set(notes.reprieves.filter(({ until }) => until > now).map(({ instanceId }) => instanceId));
+  const staying = managed.broken.filter(({ id }) => !context.drains.has(id));
+  const removable = staying.filter((member) => !isProtected(group, member) && !reprieved.has(member.id));
+  // At its minimum the group would launch another at once, whatever our pause says.
+  const aboveMinimum = Math.max(0, managed.desired - group.min - (managed.broken.length - staying.length));
+  const most = isPaused(memory, now) ? Math.min(aboveMinimum, MOST_REMOVED_A_ROUND) : MOST_REMOVED_A_ROUND;
+  const reason = `It did not register within ${settings.launchTimeoutMinutes} minutes`;
+  for (const { id } of removable.slice(0, most)) {
+    plan.drains.push({ instanceId: id, group: group.name, cause: 'replace', busy: false, reason });
   }
 }

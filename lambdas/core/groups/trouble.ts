@@ -1,12 +1,12 @@
 // A group whose launches fail is paused, for longer each time, so that another group is tried.
 import type { Context } from '../context';
 import type { GroupMemory } from '../memory';
-import type { Group, LaunchActivity } from '../model';
-import { growingPause, MINUTE, SECOND } from '../time';
+import type { Group, Instance } from '../model';
+import { growingPause, HOUR, MINUTE, timeOfDay } from '../time';
+import type { Standing } from './standing';
 
-const LONGEST_PAUSE_MS = 30 * MINUTE;
-/** A group that is refused in one zone tries the others, so its first failure is not the last word. */
-const PATIENCE_MS = { capacity: MINUTE, other: 20 * SECOND };
+const LONGEST_PAUSE_MS = 15 * MINUTE;
+const FORGOTTEN_AFTER_MS = 2 * HOUR;
 const LONGEST_REASON = 400;
 
 interface Trouble {
@@ -24,28 +24,33 @@ export function noteTrouble(context: Pick<Context, 'now' | 'plan'>, memory: Grou
   context.plan.notices.push({ action: 'launchFailed', subject: memory.name, count, reason });
   if (memory.trouble && launchedAt < memory.trouble.at) return;
   const rounds = (memory.trouble?.rounds ?? 0) + 1;
-  // One broken instance is bad luck, and is replaced at once.
+  // One broken round may be bad luck, and is replaced at once.
   const brokenPause = rounds === 1 ? 0 : growingPause(rounds - 1, 5 * MINUTE, LONGEST_PAUSE_MS);
-  const pause = broken ? brokenPause : growingPause(rounds, 2 * MINUTE, LONGEST_PAUSE_MS / 2);
+  const pause = broken ? brokenPause : growingPause(rounds, 2 * MINUTE, LONGEST_PAUSE_MS);
   memory.trouble = { rounds, at: now, pausedUntil: now + pause, reason, broken };
 }
 
 export const isPaused = (memory: GroupMemory, now: number): boolean => (memory.trouble?.pausedUntil ?? 0) > now;
 
-/** Why the instances that the group lacks will not come, or undefined while they still may. */
-export function whyUnfilled(context: Context, group: Group, failures: readonly LaunchActivity[]): string | undefined {
-  const { now, settings } = context;
-  const memory = context.groupMemory(group.name);
-  const since = memory.unfilledSince ?? now;
-  const progressAt = group.launchActivities.find((activity) => !activity.failure)?.at ?? 0;
-  // A failure may precede the decision that first sees the gap, but not the raise that opened it.
-  const from = Math.max(since - MINUTE, Math.min(since, memory.resize?.at ?? 0));
-  const recent = failures.filter((activity) => activity.at >= from);
-  const [newest, oldest] = [recent[0]?.failure, recent.at(-1)];
-  if (newest && oldest) {
-    const patience = PATIENCE_MS[newest.fault === 'capacity' ? 'capacity' : 'other'];
-    if (context.occasion.preview || now - Math.max(oldest.at, progressAt) >= patience) return newest.message;
+/** Trouble ends when an instance of the group registers, or when nothing has failed for long. */
+export function forgetPastTrouble({ now }: Context, memory: GroupMemory, joined: readonly Instance[]): void {
+  const { at = now } = memory.trouble ?? {};
+  if (now - at > FORGOTTEN_AFTER_MS || joined.some(({ registeredAt }) => registeredAt > at)) memory.trouble = undefined;
+}
+
+/** How many instances may be added to a group of this size now, and why no more. */
+export function limitOf(context: Context, group: Group, standing: Standing, size: number, arriving: number) {
+  const { trouble } = context.groupMemory(group.name);
+  const toMaximum = Math.max(0, group.max - size);
+  if (standing.whyNotSized) return { mayAdd: 0, limitReason: standing.whyNotSized };
+  if (trouble && trouble.pausedUntil > context.now) {
+    const limitReason = `Group ${group.name} is not tried until ${timeOfDay(trouble.pausedUntil)}: ${trouble.reason}`;
+    context.plan.warnings.add(limitReason);
+    return { mayAdd: 0, limitReason };
   }
-  const stalled = now - Math.max(since, progressAt, memory.resize?.at ?? 0) >= settings.launchTimeoutMinutes * MINUTE;
-  return stalled ? `the group launched nothing in ${settings.launchTimeoutMinutes} minutes` : undefined;
+  if (trouble?.broken && trouble.rounds > 1 && toMaximum > 0) {
+    const limitReason = `Group ${group.name} gets one instance at a time until one registers`;
+    return { mayAdd: arriving > 0 ? 0 : 1, limitReason };
+  }
+  return { mayAdd: toMaximum, limitReason: `Group ${group.name} is at its maximum of ${group.max}` };
 }
