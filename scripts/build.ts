@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import { FUNCTION_NAMES } from '../lib/grants';
 import manifest from '../package.json';
+import { BUNDLE, FOR_LAMBDA, SMALL } from './bundling';
 import { licencesOf } from './licences';
 
 /** Each bundle has the licences of what went into it beside it. */
@@ -12,12 +13,7 @@ async function bundle(entry: string, outfile: string, options: BuildOptions): Pr
   const { metafile } = await build({
     entryPoints: [entry],
     outfile,
-    bundle: true,
-    platform: 'node',
-    format: 'cjs',
-    // The SDK's CommonJS build cannot be tree-shaken.
-    mainFields: ['module', 'main'],
-    logLevel: 'warning',
+    ...BUNDLE,
     ...options,
     metafile: true,
   });
@@ -25,13 +21,8 @@ async function bundle(entry: string, outfile: string, options: BuildOptions): Pr
   if (licences) writeFileSync(`${outfile}.LICENSES.txt`, licences);
 }
 
-/** Names are kept because errors are told apart by them, and stack traces are read. */
-const SMALL: BuildOptions = { minify: true, keepNames: true };
-
 const buildLambdas = () =>
-  FUNCTION_NAMES.map((name) =>
-    bundle(`lambdas/${name}.ts`, `dist/lambdas/${name}/${name}.js`, { ...SMALL, target: 'node24' }),
-  );
+  FUNCTION_NAMES.map((name) => bundle(`lambdas/${name}.ts`, `dist/lambdas/${name}/${name}.js`, FOR_LAMBDA));
 
 function buildPackage(): Promise<void>[] {
   const installed = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });

@@ -1,0 +1,45 @@
+// The CPU time and memory of one decision on a cluster that has been read.
+import { readFileSync } from 'node:fs';
+import { decide } from '../../lambdas/core/decide';
+import { sumOf } from '../../lambdas/core/lists';
+import type { Cluster, Service } from '../../lambdas/core/model';
+import { DEFAULT_SETTINGS } from '../../lambdas/core/settings';
+import { cpuSeconds } from './rows';
+
+export type Direction = 'scale-out' | 'consolidation';
+
+export interface DecisionCost {
+  readonly seconds: number;
+  readonly megabytes: number;
+  /** To be launched, or found to be spare. */
+  readonly instances: number;
+}
+
+/** A third of the services double, which is more than the cluster has room for. */
+function surging(service: Service, index: number): Service {
+  if (index % 3 > 0) return service;
+  const deployments = service.deployments.map((each) => ({ ...each, desired: 2 * each.desired }));
+  return { ...service, desired: 2 * service.desired, deployments };
+}
+
+/** The first decision of a process, with no code compiled yet. */
+export function measureDecision(file: string, direction: Direction): DecisionCost {
+  const { cluster: read, now }: { cluster: Cluster; now: number } = JSON.parse(readFileSync(file, 'utf8'));
+  const cluster = direction === 'scale-out' ? { ...read, services: read.services.map(surging) } : read;
+  const settings = { ...DEFAULT_SETTINGS, clusters: [cluster.name] };
+  const notes = { switches: {}, drains: [], reprieves: [], requests: [] };
+  const before = cpuSeconds();
+  const { plan, memory } = decide({
+    cluster,
+    settings,
+    notes,
+    now,
+    memory: {},
+    failures: [],
+    occasion: { poll: true },
+  });
+  const seconds = cpuSeconds() - before;
+  const spare = memory.pending?.down?.spare?.length ?? 0;
+  const instances = direction === 'scale-out' ? sumOf(plan.launches, ({ count }) => count) : spare;
+  return { seconds, instances, megabytes: (process.resourceUsage().maxRSS * 1024) / 1e6 };
+}

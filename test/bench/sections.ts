@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { measureBundles } from './bundles';
+import type { DecisionCost, Direction } from './decision';
+import { inTemporaryFolder, isolated } from './isolated';
+import { ECS_LIMIT } from './large-cluster';
+import { atLeast, atMost, percentile, type Row } from './rows';
+
+export interface Section {
+  readonly title: string;
+  /** `traces` throws when no folder was given. */
+  measure(traces: () => string): Row[] | Promise<Row[]>;
+}
+
+const DECISIONS = 5;
+const DECISION_SECONDS = { 'scale-out': 1, consolidation: 5 };
+/** Every simulated Lambda container holds its own view of the cluster, and they share one process. */
+const LARGE_HEAP = ['--max-old-space-size=6144'];
+
+function decisionRows(folder: string): Row[] {
+  const sizes = [ECS_LIMIT, ECS_LIMIT / 10];
+  const fileOf = (size: number) => join(folder, `${size}.json`);
+  for (const size of sizes) isolated('save-cluster', 'saveCluster', [fileOf(size), size]);
+  const costOf = (size: number, direction: Direction) => {
+    const measure = () => isolated<DecisionCost>('decision', 'measureDecision', [fileOf(size), direction]);
+    const runs = Array.from({ length: DECISIONS }, measure);
+    return (figure: keyof DecisionCost, percent = 50) =>
+      percentile(
+        runs.map((run) => run[figure]),
+        percent,
+      );
+  };
+  return (['scale-out', 'consolidation'] as const).flatMap((direction) => {
+    const [full, tenth] = [costOf(ECS_LIMIT, direction), costOf(ECS_LIMIT / 10, direction)];
+    return [
+      atMost(`CPU time of ${direction}`, full('seconds'), DECISION_SECONDS[direction], 's'),
+      atMost('  against a tenth of the size', full('seconds') / tenth('seconds'), 12, 'times'),
+      atMost('  peak memory of the process', full('megabytes', 100), 512, 'MB'),
+      atLeast(`  instances to ${direction === 'scale-out' ? 'launch' : 'remove'}`, full('instances'), 1),
+    ];
+  });
+}
+
+const REACTION_CASES = [
+  { instances: 20, secondsApart: 45 },
+  { instances: 400, secondsApart: 12 },
+].flatMap((size) => ['event', 'silence'].map((trigger) => ({ ...size, trigger })));
+
+export const SECTIONS: Readonly<Record<string, Section>> = {
+  reaction: {
+    title: 'Reaction: the time to the launch call',
+    measure: () => REACTION_CASES.flatMap((each) => isolated<Row[]>('reaction', 'measureReaction', [each])),
+  },
+  decision: {
+    title: 'One decision at 5,000 instances, 5,000 services and 100,000 tasks',
+    measure: () => inTemporaryFolder(decisionRows),
+  },
+  limits: {
+    title: 'AWS calls at 5,000 instances, 5,000 services and 100,000 tasks',
+    measure: () => isolated('limits', 'measureLimits', [ECS_LIMIT], LARGE_HEAP),
+  },
+  day: {
+    title: 'A day of 50 instances on the taxi trace: running cost and simulation time',
+    measure: (traces) => isolated('day', 'measureDay', [traces()]),
+  },
+  bundles: { title: 'Loading each Lambda bundle, against its SDK clients alone', measure: measureBundles },
+};
