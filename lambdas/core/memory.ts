@@ -65,8 +65,9 @@ export interface GroupMemory {
   /** The last raise of desired capacity. It is written before the call, and marked once it is in the history. */
   resize?: { at: number; from: number; to: number; reason: string; recorded: boolean };
   replacing?: Replacing;
-  replacingPausedUntil?: number;
-  /** When a rebalance recommendation last made us launch. */
+  /** Waves that were given up since the last that drained. */
+  replacingPaused?: { count: number; until: number };
+  /** When rebalance recommendations began to make us launch. */
   rebalancedAt?: number;
   spot?: SpotMemory;
   direct?: DirectMemory;
@@ -91,6 +92,8 @@ export interface Replacing {
   count: number;
   /** Further launches, made because the first landed in other zones. */
   retries: number;
+  /** The group is at its maximum, so its mix goes first: set to leave this many instances of the other kind. */
+  byMix?: { purchase: Purchase; leaves: number };
 }
 
 export interface SpotMemory {
@@ -108,6 +111,8 @@ export interface DirectMemory {
   calls?: { at: number; reason: string; call: FleetCall }[];
   /** Launched and not yet seen in the group. EC2 may not list them for a while. */
   launched?: { id: string; zone: string; type: string; purchase: Purchase; at: number; attachedAt?: number }[];
+  /** Seen in the group within the hour. One of these that turns up outside it was detached on purpose. */
+  joined?: { id: string; at: number }[];
   /** Offerings that had no capacity. */
   avoided?: { type: string; zone: string; purchase: Purchase; until: number }[];
 }

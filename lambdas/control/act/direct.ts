@@ -1,6 +1,6 @@
 // Direct launch: from the recorded call to the attachment.
 import { fleetCallsFor } from '../../core/direct/calls';
-import { AVOID_MS } from '../../core/direct/offerings';
+import { isOfferingsOwn, offeringsToAvoid } from '../../core/direct/offerings';
 import { messageOf } from '../../core/errors';
 import { noteTrouble } from '../../core/groups/trouble';
 import { groupBy, sumOf } from '../../core/lists';
@@ -39,9 +39,13 @@ async function launchFor(round: Round, memory: GroupMemory, direct: DirectMemory
   const { tools, holding } = round;
   const intents = direct.calls ?? [];
   if (intents.length === 0) return true;
-  holding.assertHeld();
+  // A call may wait its turn, and by then another decider may have bought what it asks for.
+  const launch = (call: FleetCall) => {
+    holding.assertHeld();
+    return tools.fleet.launch(call);
+  };
   const calls = intents.map(({ call }) => call);
-  const batches = await sendBatches(tools.fleet, calls);
+  const batches = await sendBatches({ launch }, calls);
 
   const got = new Map<FleetCall, number>();
   const refusals: FleetError[] = [];
@@ -55,9 +59,8 @@ async function launchFor(round: Round, memory: GroupMemory, direct: DirectMemory
     refusals.push(...(batch.results.find(({ instance }) => !instance)?.errors ?? []));
   }
   direct.calls = intents.filter(({ call }) => !got.has(call));
-  const launched = sumOf(got.values(), (count) => count);
-  const lacking = sumOf(got.keys(), ({ count }) => count) - launched;
-  if (lacking > 0) noteRefusals(round, memory, refusals, { launched, lacking });
+  const lacking = sumOf(got, ([call, count]) => call.count - count);
+  if (lacking > 0) noteRefusals(round, memory, refusals, lacking);
   await holding.save();
 
   for (const [at, same] of groupBy(intents, (intent) => intent.at)) {
@@ -69,24 +72,17 @@ async function launchFor(round: Round, memory: GroupMemory, direct: DirectMemory
 
 /** Returns how many instances the call gave. */
 function remember(direct: DirectMemory, call: FleetCall, results: readonly RequestResult[], now: number): number {
-  const { zone, purchase, offers } = call;
+  const { zone, purchase } = call;
   const instances = results.flatMap(({ instance }) => instance ?? []);
+  const avoided = offeringsToAvoid(call, { instances, errors: results[0]?.errors ?? [] }, now);
   direct.launched = [...(direct.launched ?? []), ...instances.map((one) => ({ ...one, zone, purchase, at: now }))];
-  if (instances.length < call.count) {
-    const avoided = offers.map(({ type }) => ({ type, zone, purchase, until: now + AVOID_MS }));
-    direct.avoided = [...(direct.avoided ?? []), ...avoided];
-  }
+  direct.avoided = [...(direct.avoided ?? []), ...avoided];
   return instances.length;
 }
 
-/** Want of capacity is met elsewhere at once. Other errors pause the group, unless they were one zone's alone. */
-function noteRefusals(
-  round: Round,
-  memory: GroupMemory,
-  refusals: readonly FleetError[],
-  { launched, lacking }: { launched: number; lacking: number },
-): void {
-  const lasting = refusals.find(({ fault }) => fault === 'quota' || (fault !== 'capacity' && launched === 0));
+/** What one offering lacks is sought elsewhere at once. Any other error would only come again, so it pauses the group. */
+function noteRefusals(round: Round, memory: GroupMemory, refusals: readonly FleetError[], lacking: number): void {
+  const lasting = refusals.find((error) => !isOfferingsOwn(error));
   const error = lasting ?? refusals[0];
   const reason = error ? `${error.code}: ${error.message}` : 'EC2 Fleet gave fewer instances than were asked for';
   if (lasting) noteTrouble(round, memory, { reason, count: lacking });

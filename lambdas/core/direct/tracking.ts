@@ -1,5 +1,6 @@
 // An instance from EC2 Fleet, from the recorded call to its place in the group.
 import type { Context } from '../context';
+import { whyNothingGoes } from '../groups/health';
 import type { Standing } from '../groups/standing';
 import { ZoneCounts } from '../groups/zones';
 import { minBy } from '../lists';
@@ -11,7 +12,7 @@ import { HOUR, MINUTE } from '../time';
 const LAG_MS = 2 * MINUTE;
 /** How long a client token is trusted to keep a repeated call from launching again. */
 const TOKEN_MS = 5 * MINUTE;
-/** An older instance with our tags that we do not remember was detached by someone, on purpose. */
+/** An older instance with our tags is presumed to have been detached by someone, on purpose. */
 const ADOPTABLE_MS = HOUR;
 
 export interface Outside {
@@ -31,18 +32,23 @@ export function trackDirectLaunches(context: Context, group: Group, standing: St
   const readInFull = cluster.gaps.length === 0;
 
   const calls = (memory.direct?.calls ?? []).filter(({ at }) => now - at < TOKEN_MS && standing.direct);
-  const launched = (memory.direct?.launched ?? []).filter(
+  const earlier = memory.direct?.launched ?? [];
+  const launched = earlier.filter(
     ({ id, at, attachedAt = at }) =>
       !members.has(id) && (listedIds.has(id) || !readInFull || now - attachedAt < LAG_MS),
   );
-  const remembered = new Set(launched.map(({ id }) => id));
+  const joined = [...(memory.direct?.joined ?? []), ...earlier.filter(({ id }) => members.has(id))]
+    .filter(({ at }) => now - at < ADOPTABLE_MS)
+    .map(({ id, at }) => ({ id, at }));
+  const remembered = new Set([...launched, ...joined].map(({ id }) => id));
   for (const { id, zone, type, purchase, launchedAt } of listed) {
     // While a call has no reply, what it launched is already counted.
     const unclaimed = !remembered.has(id) && calls.length === 0;
     if (unclaimed && now - launchedAt < ADOPTABLE_MS) launched.push({ id, zone, type, purchase, at: launchedAt });
   }
   const avoided = (memory.direct?.avoided ?? []).filter(({ until }) => until > now);
-  memory.direct = calls.length + launched.length + avoided.length > 0 ? { calls, launched, avoided } : undefined;
+  const direct = { calls, launched, joined, avoided };
+  memory.direct = Object.values(direct).some((list) => list.length > 0) ? direct : undefined;
 
   const strays = placeInGroup(context, group, listed, launched);
   const unanswered = calls.flatMap(({ call: { token, count, zone, purchase, offers } }) =>
@@ -65,6 +71,7 @@ function placeInGroup(
 ): Set<string> {
   const { now, settings, plan } = context;
   const ours = new Map(launched.map((entry) => [entry.id, entry]));
+  const draining = new Set(context.cluster.instances.flatMap(({ id, status }) => (status === 'DRAINING' ? id : [])));
   const strays = new Set<string>();
   const running: Unattached[] = [];
   for (const instance of listed) {
@@ -72,12 +79,13 @@ function placeInGroup(
     if (!entry || now - (entry.attachedAt ?? 0) < LAG_MS / 4) continue;
     const attachable = instance.state === 'running' && group.zones.includes(instance.zone);
     const hasPlace = group.desired + running.length < group.max && context.groupMemory(group.name).sized;
-    // One that was refused when its time was already up is refused for good.
     const deadline = entry.at + settings.launchTimeoutMinutes * MINUTE;
-    if (attachable && hasPlace && (entry.attachedAt ?? 0) < deadline) running.push(instance);
+    // After its time it gets one more try, unless we have already begun to give it up.
+    const hadLastTry = (entry.attachedAt ?? 0) >= deadline || (now >= deadline && draining.has(instance.id));
+    if (attachable && hasPlace && !hadLastTry) running.push(instance);
     else if (now >= deadline) strays.add(instance.id);
   }
-  for (const instanceId of strays) plan.strays.push({ instanceId, reason: `Group ${group.name} could not take it` });
+  for (const id of strays) giveUp(context, id, `Group ${group.name} could not take it`);
   if (running.length > 0) plan.attachments.push({ group: group.name, instanceIds: inBalancedOrder(group, running) });
   return strays;
 }
@@ -96,11 +104,16 @@ function inBalancedOrder(group: Group, instances: readonly Unattached[]): string
 }
 
 /** Ours whose group has been deleted, or has lost its tag. */
-export function giveUpOrphans({ cluster, now, settings, plan }: Context): void {
+export function giveUpOrphans(context: Context): void {
+  const { cluster, now, settings } = context;
   const tagged = new Set(cluster.groups.map(({ name }) => name));
   for (const { id, group, launchedAt } of cluster.unattached) {
     const age = now - launchedAt;
     if (tagged.has(group) || age < settings.launchTimeoutMinutes * MINUTE || age > ADOPTABLE_MS) continue;
-    plan.strays.push({ instanceId: id, reason: `Group ${group} is gone, or no longer tagged for the cluster` });
+    giveUp(context, id, `Group ${group} is gone, or no longer tagged for the cluster`);
   }
+}
+
+function giveUp(context: Context, instanceId: string, reason: string): void {
+  if (!whyNothingGoes(context) && !context.notes.switches.paused) context.plan.strays.push({ instanceId, reason });
 }

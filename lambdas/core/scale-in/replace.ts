@@ -1,129 +1,166 @@
 // Replacing instances that are still needed: launch first, then drain under the same proof as any removal.
 import type { Context } from '../context';
-import { isLost, whyNothingGoes } from '../groups/health';
+import { whyNothingGoes } from '../groups/health';
 import { type ManagedGroup, onItsWay } from '../groups/managed-group';
-import { hasTag } from '../groups/standing';
 import { isPaused } from '../groups/trouble';
 import type { Replacing } from '../memory';
-import { TAGS } from '../names';
 import type { Layout } from '../placement/layout';
-import { isChosen } from '../records';
-import type { Growth } from '../scale-out/growth';
-import { wrongKind, wrongKindCount } from '../spot/mix';
-import { HOUR, MINUTE } from '../time';
-import { type Candidate, candidatesOf, Proof } from './proof';
+import type { Workload } from '../placement/workload';
+import { type Growth, holds } from '../scale-out/growth';
+import { wrongKindCount } from '../spot/mix';
+import { growingPause, HOUR, MINUTE } from '../time';
+import { Proof } from './proof';
 import { budgetOf } from './surplus';
+import { noteRebalance, type Unwanted, unwantedIn } from './unwanted';
 
-const PAUSE_AFTER_GIVING_UP_MS = 30 * MINUTE;
-/** A replacement from the same pool is likely to get the same recommendation. Acting on it too would never end. */
-const REBALANCE_QUIET_MS = 2 * HOUR;
-
-interface Unwanted extends Candidate {
-  readonly why: 'lost' | 'rebalance' | 'wrongKind';
-  readonly reason: string;
-}
+const FIRST_PAUSE_MS = 30 * MINUTE;
+const LONGEST_PAUSE_MS = 8 * HOUR;
+/** How long a group gets to start swapping by itself, which it does launch first even at its maximum. */
+const SWAP_PATIENCE_MS = 5 * MINUTE;
 
 export function planReplacements(context: Context, layout: Layout, growth: Growth): void {
   const { managed } = growth;
-  const { memory, group } = managed;
-  const allowed = !managed.whyNotSized && !managed.whyNotShrunk;
-  const unwanted = allowed ? unwantedIn(context, layout, managed) : [];
-  if (unwanted.length === 0) {
-    memory.replacing = undefined;
-    return;
-  }
-  const draining = context.notes.drains.some(({ group: name, cause }) => name === group.name && isChosen(cause));
-  const settling = onItsWay(managed) + managed.outside.length + growth.planned.length > 0;
-  // A group that has more members than it wants is swapping or rebalancing by itself.
-  const busy =
-    managed.live.length > managed.desired || group.members.some((m) => m.lifecycleState === 'Terminating:Wait');
-  if (draining || settling || busy || whyNothingGoes(context) || context.plan.drains.length > 0) return;
+  const { memory } = managed;
+  const unwanted = managed.whyNotSized || managed.whyNotShrunk ? [] : unwantedIn(context, layout, managed);
+  if (unwanted.length === 0 || hasSwapped(managed)) memory.replacing = undefined;
+  if (unwanted.length === 0 || !isAtRest(context, growth)) return;
 
   const proof = new Proof(context, layout);
   const movable = unwanted.filter((candidate) => !proof.whyPinned(candidate));
   const [first] = movable;
-  if (!first) {
-    memory.replacing = undefined;
-    return;
+  if (!first) memory.replacing = undefined;
+  else {
+    const alike = movable.filter(({ why }) => why === first.why);
+    const wave = new Wave(context, layout, growth, first, alike);
+    if (memory.replacing) wave.finish(proof, memory.replacing);
+    else if (mayBegin(context, managed, first)) wave.begin(proof, movable.length === unwanted.length);
   }
-  if (!memory.replacing) {
-    if (!mayBegin(context, managed, first)) return;
-    const wave = movable.slice(0, waveSize(context, managed, movable));
-    const launched = wave.filter((candidate) => launchInPlaceOf(layout, growth, candidate, movable)).length;
-    memory.replacing = { since: context.now, count: launched || wave.length, retries: 0 };
-    if (launched > 0) return;
-  }
-  if (!drainReplaced(context, proof, movable, memory.replacing)) retry(context, layout, growth, first, movable);
 }
 
-function unwantedIn(context: Context, layout: Layout, managed: ManagedGroup): Unwanted[] {
-  const { group, goal, live, memory } = managed;
-  const recommended = new Set(
-    context.notes.requests.flatMap((one) => (one.kind === 'rebalance' ? one.instanceId : [])),
-  );
-  const wrong = new Set(goal?.replaces ? wrongKind(group, live, goal.purchase) : []);
-  if (recommended.size + wrong.size === 0 && !context.memory.disconnectedSince) return [];
-  const { rebalancedAt = 0 } = memory;
-  const heeds = goal !== undefined && !hasTag(group.tags, TAGS.notTerminate);
-  const unwanted = candidatesOf(layout, managed).flatMap((candidate): Unwanted[] => {
-    const { host, member } = candidate;
-    const isReplacement = host.registeredAt > rebalancedAt && context.now - rebalancedAt < REBALANCE_QUIET_MS;
-    if (isLost(context, host.id)) return [{ ...candidate, why: 'lost', reason: 'Its agent stays disconnected' }];
-    if (!layout.room.isOpen(host)) return [];
-    if (heeds && recommended.has(host.id) && !isReplacement) {
-      return [{ ...candidate, why: 'rebalance', reason: 'EC2 expects to reclaim it' }];
-    }
-    const reason = `It is ${member.purchase}, and the group is moving to ${goal?.purchase}`;
-    return wrong.has(member) ? [{ ...candidate, why: 'wrongKind', reason }] : [];
-  });
-  const urgency = ({ why }: Unwanted) => ['lost', 'rebalance', 'wrongKind'].indexOf(why);
-  return unwanted.sort((a, b) => urgency(a) - urgency(b) || a.tasks.length - b.tasks.length);
+const wrongIn = ({ group, live, goal }: ManagedGroup): number =>
+  goal ? wrongKindCount(group, live, goal.purchase) : 0;
+
+/** A wave that was left to the group's mix has nothing more to do. */
+function hasSwapped(managed: ManagedGroup): boolean {
+  const byMix = managed.memory.replacing?.byMix;
+  return byMix !== undefined && (byMix.purchase !== managed.goal?.purchase || wrongIn(managed) <= byMix.leaves);
+}
+
+/** Nothing is joining the group or leaving it, so its room and the balance of its zones are what they seem. */
+function isAtRest(context: Context, { managed, planned }: Growth): boolean {
+  const { name, group, live, desired, outside } = managed;
+  const joining = onItsWay(managed) + outside.length + planned.length > 0;
+  const draining = context.plan.drains.length > 0 || context.notes.drains.some((drain) => drain.group === name);
+  // A group that has more members than it wants is swapping or rebalancing by itself.
+  const swapping = live.length > desired || group.members.some((one) => one.lifecycleState === 'Terminating:Wait');
+  return !joining && !draining && !swapping && !whyNothingGoes(context);
 }
 
 /** A change of purchase option is in no hurry, and lets scale-in go first: what is spare needs no replacement. */
 function mayBegin(context: Context, { memory }: ManagedGroup, { why }: Unwanted): boolean {
-  if ((memory.replacingPausedUntil ?? 0) > context.now || isPaused(memory, context.now)) return false;
+  if ((memory.replacingPaused?.until ?? 0) > context.now || isPaused(memory, context.now)) return false;
   return why !== 'wrongKind' || (context.occasion.poll === true && !context.memory.pending?.down);
 }
 
-function waveSize(context: Context, { group, goal, live }: ManagedGroup, movable: readonly Unwanted[]): number {
-  const urgent = movable.filter(({ why }) => why !== 'wrongKind').length;
-  const wrong = goal ? wrongKindCount(group, wrongKind(group, live, goal.purchase), goal.purchase) : 0;
-  return Math.min(budgetOf(context, live.length), urgent || wrong);
-}
+/** One step in replacing some of `alike`, which are unwanted for the same reason and may all be drained. */
+class Wave {
+  private readonly managed: ManagedGroup;
 
-function launchInPlaceOf(layout: Layout, growth: Growth, unwanted: Unwanted, all: readonly Unwanted[]): boolean {
-  const { host, tasks, managed, why } = unwanted;
-  const needs = tasks.flatMap((task) => layout.workloads.ofTask(task) ?? []);
-  const blueprint = growth.typesThatHold(needs, host.zone)[0] ?? managed.blueprints[0];
-  const zones = new Set(all.filter((other) => other.why === why).map((other) => other.host.zone));
-  const reason = `to replace an instance: ${unwanted.reason}`;
-  return blueprint !== undefined && growth.add({ blueprint, needs, zones, reason }) !== undefined;
-}
-
-function drainReplaced(context: Context, proof: Proof, movable: readonly Unwanted[], replacing: Replacing): boolean {
-  const before = replacing.count;
-  const left = new Set(movable);
-  while (replacing.count > 0) {
-    const next = [...left].find((candidate) => !proof.wouldTilt(candidate));
-    if (!next) break;
-    left.delete(next);
-    if (proof.remove(next)) continue;
-    const { host, managed, tasks, reason, why } = next;
-    const drain = { instanceId: host.id, group: managed.name, cause: 'replace', busy: tasks.length > 0 } as const;
-    context.plan.drains.push({ ...drain, reason, unreachable: why === 'lost' });
-    if (why === 'rebalance') managed.memory.rebalancedAt = replacing.since;
-    if (--replacing.count === 0) managed.memory.replacing = undefined;
+  constructor(
+    private readonly context: Context,
+    private readonly layout: Layout,
+    private readonly growth: Growth,
+    private readonly first: Unwanted,
+    private readonly alike: readonly Unwanted[],
+  ) {
+    this.managed = growth.managed;
   }
-  return replacing.count < before;
-}
 
-/** The new instance may have landed in another zone, or waiting tasks may have taken it. */
-function retry(context: Context, layout: Layout, growth: Growth, first: Unwanted, movable: readonly Unwanted[]): void {
-  const { memory, group } = growth.managed;
-  const mayRetry = memory.replacing && memory.replacing.retries++ < group.zones.length;
-  if (mayRetry && launchInPlaceOf(layout, growth, first, movable)) return;
-  memory.replacing = undefined;
-  memory.replacingPausedUntil = context.now + PAUSE_AFTER_GIVING_UP_MS;
-  context.plan.warnings.add(`${first.host.id} cannot be replaced for now: its tasks or its zone need it.`);
+  begin(proof: Proof, nonePinned: boolean): void {
+    const { context, managed, first } = this;
+    const { memory, group, goal } = managed;
+    const wave = this.alike.slice(0, Math.min(budgetOf(context, managed.live.length), this.mostToDrain()));
+    const launched = wave.filter((unwanted) => this.launchFor(unwanted)).length;
+    // In a dry run nothing comes of the launch, so there is no next step to wait for.
+    if (context.settings.dryRun && launched > 0) return;
+    if (first.why === 'rebalance') noteRebalance(context, managed);
+
+    const replacing = { since: context.now, count: launched || wave.length, retries: 0 };
+    if (launched > 0) memory.replacing = replacing;
+    else if (first.why !== 'wrongKind') this.finish(proof, replacing);
+    else if (managed.desired < group.max) this.giveUp('no instance can be launched in its place');
+    // The group chooses what it swaps, and would not spare an instance that we must not drain.
+    else if (nonePinned && goal) {
+      memory.replacing = { ...replacing, byMix: { purchase: goal.purchase, leaves: wrongIn(managed) - wave.length } };
+    } else context.plan.warnings.add(`Group ${group.name} needs a higher maximum to change its purchase option.`);
+  }
+
+  finish(proof: Proof, replacing: Replacing): void {
+    const { context, managed } = this;
+    const { memory, group } = managed;
+    const { byMix, since } = replacing;
+    if (byMix && context.now - since < SWAP_PATIENCE_MS) return;
+    const drained = this.drain(proof, Math.min(replacing.count, this.mostToDrain(byMix?.leaves)));
+    replacing.count -= drained;
+    memory.replacing = replacing.count > 0 ? replacing : undefined;
+    if (drained > 0) memory.replacingPaused = undefined;
+    else if (this.growth.mayAdd === 0) this.giveUp(managed.limitReason);
+    // The new instance may have landed in another zone, or waiting tasks may have taken it.
+    else if (replacing.retries++ >= group.zones.length || !this.launchOne(this.needsOf(this.first))) {
+      this.giveUp('its tasks or its zone need it');
+    }
+  }
+
+  private mostToDrain(leaving = 0): number {
+    return this.first.why === 'wrongKind' ? wrongIn(this.managed) - leaving : this.alike.length;
+  }
+
+  private drain(proof: Proof, most: number): number {
+    const left = new Set(this.alike);
+    let drained = 0;
+    while (drained < most) {
+      const next = [...left].find((candidate) => !proof.wouldTilt(candidate));
+      if (!next) break;
+      left.delete(next);
+      if (proof.remove(next)) continue;
+      const { host, managed, tasks, reason, why } = next;
+      const drain = { instanceId: host.id, group: managed.name, cause: 'replace', busy: tasks.length > 0 } as const;
+      this.context.plan.drains.push({ ...drain, reason, unreachable: why === 'lost' });
+      drained++;
+    }
+    return drained;
+  }
+
+  /** As many as its tasks need: the group's types may be smaller than it is. */
+  private launchFor(unwanted: Unwanted): boolean {
+    let left = this.launchOne(this.needsOf(unwanted));
+    if (!left) return false;
+    while (left?.length) left = this.launchOne(left);
+    return true;
+  }
+
+  private needsOf({ tasks }: Unwanted): Workload[] {
+    return tasks.flatMap((task) => this.layout.workloads.ofTask(task) ?? []);
+  }
+
+  /** Returns what a further instance should hold, or undefined when there is none to be had. */
+  private launchOne(needs: readonly Workload[]): Workload[] | undefined {
+    const { growth, first } = this;
+    const blueprint = growth.typesThatHold(needs, first.host.zone)[0] ?? this.managed.blueprints[0];
+    if (!blueprint) return undefined;
+    const sample = blueprint.hostIn(first.host.zone);
+    const left = needs.filter((workload) => !holds(sample, [workload]));
+    const zones = new Set(this.alike.map(({ host }) => host.zone));
+    const reason = `to replace an instance: ${first.reason}`;
+    const host = growth.add({ blueprint, needs: sample.guests, zones, reason, noFallback: first.why === 'wrongKind' });
+    return host && (left.length < needs.length ? left : []);
+  }
+
+  private giveUp(why: string): void {
+    const { memory } = this.managed;
+    const count = (memory.replacingPaused?.count ?? 0) + 1;
+    memory.replacing = undefined;
+    memory.replacingPaused = { count, until: this.context.now + growingPause(count, FIRST_PAUSE_MS, LONGEST_PAUSE_MS) };
+    this.context.plan.warnings.add(`${this.first.host.id} cannot be replaced for now: ${why}.`);
+  }
 }

@@ -10,6 +10,7 @@ import { fits, type Host, lodge } from '../placement/host';
 import type { Workload } from '../placement/workload';
 import type { InstanceRequest, Launch } from '../plan';
 import { onDemandTarget, percentFor, presentPercent } from '../spot/mix';
+import { beginPause } from '../spot/shortage';
 
 export interface Newcomer {
   readonly host: Host;
@@ -27,6 +28,8 @@ export interface Wish {
   readonly needs: readonly Workload[];
   readonly zones?: ReadonlySet<string>;
   readonly reason: string;
+  /** On-Demand will not do in place of Spot. */
+  readonly noFallback?: boolean;
 }
 
 export function holds(host: Host, load: readonly Workload[]): boolean {
@@ -53,7 +56,9 @@ export class Growth {
     hopedZones: ReadonlySet<string>,
   ) {
     const { group, live, outside, booting, unfilled, blueprints } = managed;
-    this.zones = new ZoneCounts(group.zones, [...live, ...outside]);
+    // A direct launch can go where an instance is being reclaimed. The group itself counts that one to the last.
+    const staying = live.filter(({ id }) => !managed.direct || context.drains.get(id)?.cause !== 'spotInterruption');
+    this.zones = new ZoneCounts(group.zones, [...staying, ...outside]);
     this.onDemand = [...live, ...outside].filter(({ purchase }) => purchase !== 'spot').length;
     for (const blueprint of blueprints) {
       const samples = group.zones.map((zone) => blueprint.hostIn(zone));
@@ -85,13 +90,15 @@ export class Growth {
   }
 
   isAvailable(blueprint: Blueprint, zone: string): boolean {
-    const { direct, memory } = this.managed;
-    return !direct || !isAvoided(memory, blueprint.type, zone, this.nextPurchase(), this.context.now);
+    return this.purchases().some((purchase) => this.isOnSale(blueprint, zone, purchase));
   }
 
+  /** In the dearest of the group's zones, since the packing does not know where an instance will go. */
   costOf(blueprint: Blueprint): number {
-    const spot = Object.values(this.context.cluster.prices.spot[blueprint.type] ?? {});
-    return this.nextPurchase() === 'spot' && spot.length > 0 ? Math.max(...spot) : blueprint.cost;
+    if (this.nextPurchase() === 'on-demand') return blueprint.cost;
+    const spot = this.context.cluster.prices.spot[blueprint.type];
+    const costIn = (zone: string) => (this.isOnSale(blueprint, zone, 'spot') && spot?.[zone]) || blueprint.cost;
+    return Math.max(...this.managed.group.zones.map(costIn));
   }
 
   /** How many instances must go to other zones before one goes to this one. */
@@ -100,29 +107,27 @@ export class Growth {
   }
 
   /** Adds one instance, in the zone where it would land. */
-  add({ blueprint, needs, zones, reason }: Wish): Host | undefined {
+  add({ blueprint, needs, zones, reason, noFallback }: Wish): Host | undefined {
     if (this.mayAdd <= 0) return undefined;
     const order = this.zones.emptiestFirst(zones);
     if (zones && this.choosesZoneFreely()) order.sort((a, b) => Number(zones.has(b)) - Number(zones.has(a)));
+    const purchases = noFallback ? [this.nextPurchase()] : this.purchases();
+    // The next best is another type, then another purchase option, and only then a zone out of balance.
     for (const zone of order) {
-      const chosen = this.isAvailable(blueprint, zone) ? blueprint : this.typesThatHold(needs, zone)[0];
-      if (!chosen) continue;
-      const [host, purchase] = [chosen.hostIn(zone), this.nextPurchase()];
-      this.planned.push({ host, blueprint: chosen, purchase, needs });
-      this.zones.add(zone, 1);
-      if (purchase === 'on-demand') this.onDemand++;
-      this.reasons.add(reason);
-      return host;
+      for (const purchase of purchases) {
+        const [chosen] = this.isOnSale(blueprint, zone, purchase)
+          ? [blueprint]
+          : this.typesThatHold(needs, zone, purchase);
+        if (chosen) return this.plan({ host: chosen.hostIn(zone), blueprint: chosen, purchase, needs }, reason);
+      }
     }
     return undefined;
   }
 
   /** Cheapest first. */
   typesThatHold(load: readonly Workload[], zone: string, purchase = this.nextPurchase()): Blueprint[] {
-    const { blueprints, memory } = this.managed;
-    return blueprints
-      .filter(({ type }) => !isAvoided(memory, type, zone, purchase, this.context.now))
-      .filter((blueprint) => holds(blueprint.hostIn(zone), load))
+    return this.managed.blueprints
+      .filter((blueprint) => this.isOnSale(blueprint, zone, purchase) && holds(blueprint.hostIn(zone), load))
       .sort((a, b) => this.costOf(a) - this.costOf(b));
   }
 
@@ -131,6 +136,29 @@ export class Growth {
     const { name: group, direct } = this.managed;
     const requests = direct ? this.planned.map((planned) => this.requestFor(planned)) : undefined;
     return { group, count: this.planned.length, reason: nameSome([...this.reasons], 3), requests };
+  }
+
+  private plan(planned: Planned, reason: string): Host {
+    const { host, purchase } = planned;
+    if (purchase !== this.nextPurchase()) {
+      beginPause(this.context, this.managed.group, `EC2 Fleet found no Spot capacity in ${host.zone}`);
+    }
+    this.planned.push(planned);
+    this.zones.add(host.zone, 1);
+    if (purchase === 'on-demand') this.onDemand++;
+    this.reasons.add(reason);
+    return host;
+  }
+
+  private isOnSale({ type }: Blueprint, zone: string, purchase: Purchase): boolean {
+    const { direct, memory } = this.managed;
+    return !direct || !isAvoided(memory, type, zone, purchase, this.context.now);
+  }
+
+  /** Best first. Only a group whose purchase option we manage falls back. */
+  private purchases(): Purchase[] {
+    const wanted = this.nextPurchase();
+    return wanted === 'spot' && this.managed.goal ? [wanted, 'on-demand'] : [wanted];
   }
 
   private requestFor({ host, blueprint, purchase, needs }: Planned): InstanceRequest {

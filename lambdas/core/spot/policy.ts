@@ -1,15 +1,19 @@
 // Which purchase option a group with a Spot tag should be on.
 import type { Context } from '../context';
-import { hasTag } from '../groups/standing';
+import { hasTag, standingOf } from '../groups/standing';
 import type { SpotMemory } from '../memory';
 import type { Group, Instance, Member, Prices, Purchase } from '../model';
 import { TAGS } from '../names';
 import { timeOfDay } from '../time';
-import { presentPercent, wrongKind } from './mix';
+import { presentPercent, wrongKindCount } from './mix';
 import { watchShortage } from './shortage';
 
 /** A group that left Spot over its price returns at this share of the threshold. */
 const RETURN_MARGIN = 0.9;
+/** A price that is exactly at the threshold may divide to a hair above it. */
+const ROUNDING = 1e-9;
+
+const NO_SPOT: PurchaseGoal = { purchase: 'on-demand', reason: 'It is tagged no-spot', replaces: true };
 
 export interface PurchaseGoal {
   /** Of new instances. */
@@ -18,6 +22,8 @@ export interface PurchaseGoal {
   /** Whether running instances of the other kind are replaced. Not in a shortage: Spot that runs is left alone. */
   readonly replaces: boolean;
   readonly shortageBegan?: boolean;
+  /** Only direct launches follow it, and the group's own mix stays as it is. */
+  readonly keepsMix?: boolean;
 }
 
 /** Undefined where the purchase option is left alone. */
@@ -27,35 +33,32 @@ export function purchaseGoalOf(
   live: readonly Member[],
   instances: readonly Instance[],
 ): PurchaseGoal | undefined {
-  const useSpot = hasTag(group.tags, TAGS.spot, 'use-spot');
+  const { settings, plan } = context;
   const memory = context.groupMemory(group.name);
-  const warn = (why: string) => context.plan.warnings.add(`Group ${group.name} has the tag ${TAGS.spot}, but ${why}.`);
-  if (!useSpot && !hasTag(group.tags, TAGS.spot, 'no-spot')) {
-    memory.spot = undefined;
-    return undefined;
-  }
-  const obstacle = whyUnmanageable(context, group);
-  if (obstacle) {
-    warn(obstacle);
-    return undefined;
-  }
-  memory.spot ??= {};
-  const goal = useSpot
-    ? spotGoal(context, group, instances, memory.spot)
-    : { purchase: 'on-demand' as const, reason: 'It is tagged no-spot', replaces: true };
-  if (goal && hasTag(group.tags, TAGS.notTerminate) && wrongKind(group, live, goal.purchase).length > 0) {
-    warn(`it stays as it is: moving to ${goal.purchase} could replace instances, which ${TAGS.notTerminate} forbids`);
-    return undefined;
-  }
-  return goal;
+  const useSpot = hasTag(group.tags, TAGS.spot, 'use-spot');
+  const tagged = useSpot || hasTag(group.tags, TAGS.spot, 'no-spot');
+  memory.spot = tagged && settings.spotManagement ? (memory.spot ?? {}) : undefined;
+  if (!tagged) return undefined;
+
+  const warn = (why: string) => plan.warnings.add(`Group ${group.name} has the tag ${TAGS.spot}, but ${why}.`);
+  const obstacle = memory.spot ? whyMixIsFixed(group) : 'the stack does not have spotManagement on';
+  if (obstacle) warn(obstacle);
+  if (obstacle || !memory.spot) return undefined;
+
+  const goal = useSpot ? spotGoal(context, group, instances, memory.spot) : NO_SPOT;
+  if (!goal || !hasTag(group.tags, TAGS.notTerminate) || wrongKindCount(group, live, goal.purchase) === 0) return goal;
+  warn(`its mix stays: moving to ${goal.purchase} could replace instances, which ${TAGS.notTerminate} forbids`);
+  return standingOf(group, settings).direct ? { ...goal, replaces: false, keepsMix: true } : undefined;
 }
 
-function whyUnmanageable({ settings }: Context, group: Group): string | undefined {
-  if (!settings.spotManagement) return 'the stack does not have spotManagement on';
+function whyMixIsFixed(group: Group): string | undefined {
   if (!group.template) {
     return 'it uses a launch configuration. Copy that to a launch template in the EC2 console, and set it on the group';
   }
-  if (group.templateAsksForSpot) return 'its launch template asks for Spot itself. Remove the market options from it';
+  // Auto Scaling refuses a mixed instances policy on such a template, and the template is not ours to change.
+  if (group.templateAsksForSpot) {
+    return 'its launch template asks for Spot itself, so it cannot launch On-Demand. Give it a version without InstanceMarketOptions';
+  }
   return group.hasWarmPool ? 'a group with a warm pool cannot use Spot' : undefined;
 }
 
@@ -65,20 +68,21 @@ function spotGoal(
   instances: readonly Instance[],
   memory: SpotMemory,
 ): PurchaseGoal | undefined {
-  const began = watchShortage(context, group, instances, memory);
+  const shortageBegan = watchShortage(context, group, instances, memory);
+  const share = dearestShare(group, context.cluster.prices);
+  const limit = context.settings.spotPriceThreshold * (memory.tooDear ? RETURN_MARGIN : 1);
+  const price = share && `Spot costs ${Math.round(share * 100)}% of On-Demand in the dearest zone`;
+  if (share) memory.tooDear = share > limit + ROUNDING;
+  if (price && memory.tooDear) return { purchase: 'on-demand', reason: price, replaces: true };
+
   if (memory.shortage && memory.shortage.until > context.now) {
     const reason = `Spot is short, and is tried again at ${timeOfDay(memory.shortage.until)}`;
-    return { purchase: 'on-demand', reason, replaces: false, shortageBegan: began };
+    return { purchase: 'on-demand', reason, replaces: false, shortageBegan };
   }
-  const share = dearestShare(group, context.cluster.prices);
-  if (share === undefined) {
-    context.plan.warnings.add(`Group ${group.name} is not moved to Spot while its prices are unknown.`);
-    const onSpot = presentPercent(group) === 0;
-    return onSpot ? { purchase: 'spot', reason: 'It is on Spot', replaces: false } : undefined;
-  }
-  memory.tooDear = share > context.settings.spotPriceThreshold * (memory.tooDear ? RETURN_MARGIN : 1);
-  const reason = `Spot costs ${Math.round(share * 100)}% of On-Demand in the dearest zone`;
-  return { purchase: memory.tooDear ? 'on-demand' : 'spot', reason, replaces: true };
+  // One young instance that EC2 took back is no shortage yet, but no time to trade working instances for more.
+  if (price) return { purchase: 'spot', reason: price, replaces: memory.reclaimed === undefined };
+  context.plan.warnings.add(`Group ${group.name} is not moved to Spot while its prices are unknown.`);
+  return presentPercent(group) === 0 ? { purchase: 'spot', reason: 'It is on Spot', replaces: false } : undefined;
 }
 
 /** In each zone EC2 leans to the cheapest type, so that type speaks for the zone. */

@@ -2,15 +2,16 @@ import type { Context } from '../context';
 import { isAvoided } from '../direct/offerings';
 import type { SpotMemory } from '../memory';
 import type { Group, Instance, LaunchActivity } from '../model';
-import { growingPause, HOUR, MINUTE } from '../time';
+import { growingPause, HOUR, MINUTE, SECOND } from '../time';
 import { presentPercent } from './mix';
 
 const RECENT_MS = 5 * MINUTE;
+const CLOCK_SKEW_MS = 30 * SECOND;
 const FIRST_PAUSE_MS = 15 * MINUTE;
 const LONGEST_PAUSE_MS = 4 * HOUR;
 /** After this long without a shortage, the next one starts again with the first pause. */
 const FORGIVEN_AFTER_MS = 2 * HOUR;
-/** A pool that takes instances back this soon after their launch, this often, is as good as empty. */
+/** A pool that takes this many young instances back is as good as empty. After a shortage, once is enough. */
 const RECLAIMS = { youngerThanMs: 20 * MINUTE, count: 2, withinMs: 30 * MINUTE };
 
 /** Many messages do not name the market. One counts as Spot's if the group was on Spot when it was written. */
@@ -21,30 +22,39 @@ export function isSpotShortage({ failure, at }: LaunchActivity, group: Group, ch
 
 /** Starts a pause when Spot is newly short, and says whether it did. */
 export function watchShortage(context: Context, group: Group, instances: readonly Instance[], memory: SpotMemory) {
-  const { now } = context;
+  if (isPausing(memory, context.now)) return false;
   noteReclaims(context, group, instances, memory);
-  if (memory.shortage && memory.shortage.until > now) return false;
   const reason = whyShort(context, group, memory);
-  if (!reason) return false;
+  if (reason) beginPause(context, group, reason);
+  return reason !== undefined;
+}
 
-  const lately = memory.shortage && now - memory.shortage.until < FORGIVEN_AFTER_MS ? memory.shortage.count : 0;
-  memory.shortage = {
-    count: lately + 1,
-    at: now,
-    until: now + growingPause(lately + 1, FIRST_PAUSE_MS, LONGEST_PAUSE_MS),
-  };
+/** Until it ends, what the group launches is On-Demand. */
+export function beginPause(context: Context, group: Group, reason: string): void {
+  const { now } = context;
+  const memory = context.groupMemory(group.name).spot;
+  if (!memory || isPausing(memory, now)) return;
+  const count = recentShortages(memory, now) + 1;
+  memory.shortage = { count, at: now, until: now + growingPause(count, FIRST_PAUSE_MS, LONGEST_PAUSE_MS) };
   memory.reclaimed = undefined;
   context.plan.notices.push({ action: 'purchaseOption', subject: `${group.name} (Spot shortage)`, reason });
-  return true;
 }
+
+const isPausing = ({ shortage }: SpotMemory, now: number): boolean => (shortage?.until ?? 0) > now;
+
+const recentShortages = ({ shortage }: SpotMemory, now: number): number =>
+  shortage && now - shortage.until < FORGIVEN_AFTER_MS ? shortage.count : 0;
 
 function whyShort(context: Context, group: Group, memory: SpotMemory): string | undefined {
   const { now } = context;
-  const failed = group.launchActivities.find((one) => now - one.at <= RECENT_MS && isSpotShortage(one, group));
+  const groupMemory = context.groupMemory(group.name);
+  // A failure from before the last raise was got over, in another zone perhaps.
+  const since = Math.max(now - RECENT_MS, (groupMemory.resize?.at ?? 0) - CLOCK_SKEW_MS);
+  const failed = group.launchActivities.find((one) => one.at >= since && isSpotShortage(one, group));
   if (failed) return failed.failure?.message;
   if (group.starvedSpotRequests > 0) return 'Spot requests are waiting for capacity';
-  if ((memory.reclaimed?.length ?? 0) >= RECLAIMS.count) return 'Spot instances are reclaimed soon after they launch';
-  const groupMemory = context.groupMemory(group.name);
+  const tooMany = recentShortages(memory, now) > 0 ? 1 : RECLAIMS.count;
+  if ((memory.reclaimed?.length ?? 0) >= tooMany) return 'Spot instances are reclaimed soon after they launch';
   const soldOut = (zone: string) => group.offers.every(({ type }) => isAvoided(groupMemory, type, zone, 'spot', now));
   const zone = group.offers.length > 0 ? group.zones.find(soldOut) : undefined;
   return zone && `EC2 Fleet found no Spot capacity in ${zone}`;
