@@ -6,8 +6,8 @@ import {
   type GroupSpec,
   type GroupView,
   type InstanceView,
-  instanceType,
   type TaskSpec,
+  typesOf,
 } from '../world';
 
 export const MINUTE_MS = 60_000;
@@ -32,15 +32,13 @@ export const liveMembers = (group: GroupView): InstanceView[] =>
 /** Whether every type of the group is big enough for the task, and of its kind. */
 export const canRun = (group: GroupSpec, task: TaskSpec): boolean =>
   (task.os ?? 'linux') === (group.os ?? 'linux') &&
-  group.instanceTypes
-    .map(instanceType)
-    .every(
-      (type) =>
-        task.cpu <= (group.registers?.cpu ?? type.registers.cpu) &&
-        task.memory <= (group.registers?.memory ?? type.registers.memory) &&
-        (task.gpus ?? 0) <= type.gpus &&
-        (task.architecture ?? type.architecture) === type.architecture,
-    );
+  typesOf(group).every(
+    (type) =>
+      task.cpu <= (group.registers?.cpu ?? type.registers.cpu) &&
+      task.memory <= (group.registers?.memory ?? type.registers.memory) &&
+      (task.gpus ?? 0) <= type.gpus &&
+      (task.architecture ?? type.architecture) === type.architecture,
+  );
 
 /** Sets the desired capacity, within the group's limits. */
 export function resize({ cluster, record }: Stage, group: GroupView, wanted: number, reason: string): void {

@@ -5,9 +5,9 @@ import {
   type GroupSpec,
   type GroupView,
   type InstanceView,
-  instanceType,
   type PlacementSpec,
   type TaskSpec,
+  typesOf,
 } from '../world';
 import { canRun, everyMinute, liveMembers, MINUTE_MS, resize, type Stage } from './baseline';
 
@@ -31,7 +31,7 @@ export function withManagedScaling(scenario: Scenario, targetCapacity: number | 
     if (work.daemon || work.fargate || work.capacityProviders?.length) return work;
     const able = groups.filter((group) => canRun(group, work));
     // Nobody would send plain tasks to GPU instances while there are others.
-    const plain = able.filter((group) => group.instanceTypes.every((type) => instanceType(type).gpus === 0));
+    const plain = able.filter((group) => typesOf(group).every(({ gpus }) => gpus === 0));
     const chosen = plain.length > 0 ? plain : able;
     return { ...work, capacityProviders: chosen.map(({ provider }) => ({ name: provider.name, weight: 1 })) };
   };
@@ -85,7 +85,7 @@ function steer(stage: Stage, group: GroupView): void {
  * Adding up the tasks' shares of an instance lies between the two: it buys neither too many nor too few.
  */
 function instancesFor(tasks: readonly TaskSpec[], group: GroupSpec): number {
-  const types = group.instanceTypes.map(instanceType);
+  const types = typesOf(group);
   const most = (amountOf: (type: (typeof types)[number]) => number) => Math.max(...types.map(amountOf));
   const cpu = group.registers?.cpu ?? most((type) => type.registers.cpu);
   const memory = group.registers?.memory ?? most((type) => type.registers.memory);

@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import type { GroupSpec } from '../world';
-import { findInstanceType } from '../world/catalogue';
 import { amount, count, cpu, fields, flag, list, memory, name, os, port, seconds, tags, zone } from './fields';
 import { MAX_INSTANCES } from './limits';
 
-export const typeName = z
-  .string()
-  .refine(findInstanceType, 'must be an instance type that the simulator knows, like m5.xlarge');
+const customType = fields({
+  name,
+  vcpus: count(2 ** 12, 1),
+  memoryMiB: memory,
+  registers: fields({ cpu, memory }),
+  usdPerHour: amount(10_000),
+  gpus: count(64).default(0),
+  architecture: z.enum(['x86_64', 'arm64']).default('x86_64'),
+  networkInterfaces: count(256, 1).default(4),
+  trunkedTasks: count(1000).optional(),
+});
 
 const registration = fields({ cpu, memory, attributes: tags, reservedPorts: list(port) }).partial();
 
@@ -14,7 +21,7 @@ const instance = fields({
   ...registration.shape,
   id: name,
   zone,
-  type: typeName,
+  type: name,
   purchase: z.enum(['spot', 'on-demand']),
   draining: flag,
   agentConnected: flag,
@@ -33,8 +40,9 @@ const provider = fields({
 
 export const group = fields({
   name: name.default('main'),
-  instanceTypes: list(typeName, 1).default(['m5.xlarge']),
+  instanceTypes: list(name, 1).default(['m5.xlarge']),
   ...fields({
+    customTypes: list(customType),
     zones: z.union([count(6, 1), z.array(zone).min(1)], 'must be a count from 1 to 6, or a list like [us-east-1a]'),
     min: count(MAX_INSTANCES),
     max: count(MAX_INSTANCES),

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { InputError } from '../../lambdas/core/errors';
+import { findInstanceType } from '../world/catalogue';
 import { suggest } from './fields';
 import { type Scenario, scenarioSchema } from './schema';
 
@@ -20,7 +21,7 @@ export function parseScenario(input: unknown): Scenario {
   const given = withoutNulls(input);
   const parsed = scenarioSchema.safeParse(given, { error: demandOf });
   const faults = parsed.success
-    ? [...contradictions(parsed.data)]
+    ? [...unknownTypes(parsed.data), ...contradictions(parsed.data)]
     : parsed.error.issues.map((issue) => describe(issue, given));
   if (parsed.success && faults.length === 0) return parsed.data;
   const shown = faults.slice(0, MOST_FAULTS_SHOWN);
@@ -75,6 +76,22 @@ function describe(issue: z.core.$ZodIssue, given: unknown): string {
   const value = valueAt(given, issue.path);
   if (value === undefined) return `${fieldAt(issue.path)} is missing`;
   return `${fieldAt(issue.path)} is ${JSON.stringify(value).slice(0, LONGEST_QUOTE)}, but ${issue.message}`;
+}
+
+function* unknownTypes({ groups, incidents }: Scenario): Generator<string> {
+  function* check(field: string, type: string | undefined, custom: readonly { name: string }[] = []) {
+    if (type === undefined || findInstanceType(type) || custom.some(({ name }) => name === type)) return;
+    yield `${field} is "${type}", but must be a type that the simulator knows, like m5.xlarge, or one in customTypes`;
+  }
+  for (const [index, { instanceTypes, instances = [], customTypes }] of groups.entries()) {
+    const field = `groups[${index}]`;
+    for (const [at, type] of instanceTypes.entries()) yield* check(`${field}.instanceTypes[${at}]`, type, customTypes);
+    for (const [at, { type }] of instances.entries()) yield* check(`${field}.instances[${at}].type`, type, customTypes);
+  }
+  const custom = groups.flatMap(({ customTypes = [] }) => customTypes);
+  for (const [index, incident] of incidents.entries()) {
+    if ('instanceType' in incident) yield* check(`incidents[${index}].instanceType`, incident.instanceType, custom);
+  }
 }
 
 function* contradictions({ groups, services, jobs, incidents }: Scenario): Generator<string> {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Behaviours } from '../world';
 import { amount, count, fields, flag, list, minute, name, zone } from './fields';
-import { group, typeName } from './groups';
+import { group } from './groups';
 import { MAX_INSTANCES, MAX_MINUTES } from './limits';
 import { job, service } from './workloads';
 
-const pool = { zone: zone.optional(), instanceType: typeName.optional() };
+const pool = { zone: zone.optional(), instanceType: name.optional() };
 
 const incidentOf = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
   fields({ kind: z.literal(kind), atMinute: minute.optional(), minutes: minute.optional(), ...shape });

@@ -1,3 +1,4 @@
+import type { GroupSpec } from './spec';
 import type { InstanceTypeView } from './views';
 
 /** Within a family, memory and the us-east-1 list price go with the vCPUs. */
@@ -77,8 +78,12 @@ export function findInstanceType(name: string): InstanceTypeView | undefined {
   };
 }
 
-export function instanceType(name: string): InstanceTypeView {
-  const type = findInstanceType(name);
+/** The types that a group launches, in its order. */
+export const typesOf = ({ instanceTypes, customTypes }: GroupSpec): InstanceTypeView[] =>
+  instanceTypes.map((name) => instanceType(name, customTypes));
+
+export function instanceType(name: string, customTypes: readonly InstanceTypeView[] = []): InstanceTypeView {
+  const type = customTypes.find((custom) => custom.name === name) ?? findInstanceType(name);
   if (type) return type;
   const families = [...Object.keys(FAMILIES), ...Object.keys(BURSTABLE_USD_PER_GIB)].join(', ');
   const others = Object.keys(ACCELERATED).join(', ');

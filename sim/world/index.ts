@@ -7,7 +7,7 @@ import { Region } from './region';
 import { type Behaviours, DEFAULT_BEHAVIOURS, type IncidentSpec } from './spec';
 import type { BucketUse, ClusterHandle, Listeners } from './views';
 
-export { instanceType } from './catalogue';
+export { instanceType, typesOf } from './catalogue';
 export * from './spec';
 export type * from './views';
 

@@ -1,5 +1,6 @@
 import type { Cloud } from '../cloud';
 import { Traffic } from './api/traffic';
+import { findInstanceType } from './catalogue';
 import type { Cluster } from './cluster';
 import type { Instance } from './ec2/instance';
 import { Market } from './ec2/market';
@@ -7,7 +8,7 @@ import type { Revision } from './ecs/task';
 import type { Group } from './groups/group';
 import { arnOf } from './names';
 import type { Behaviours, TaskSpec } from './spec';
-import type { Listeners } from './views';
+import type { InstanceTypeView, Listeners } from './views';
 
 /** What the clusters of one world share. */
 export class Region {
@@ -42,6 +43,11 @@ export class Region {
 
   after(milliseconds: number, action: () => void): () => void {
     return this.cloud.clock.after(milliseconds, action);
+  }
+
+  findType(name: string): InstanceTypeView | undefined {
+    const custom = [...this.groups.values()].flatMap(({ spec }) => spec.customTypes ?? []);
+    return custom.find((type) => type.name === name) ?? findInstanceType(name);
   }
 
   /** Unique, and in no useful order, as on AWS. */

@@ -1,4 +1,5 @@
 // What a simulated world is made from. Zones are named in full (`us-east-1a`); each has one subnet.
+import type { InstanceTypeView } from './views';
 
 export type Tags = Readonly<Record<string, string>>;
 export type Purchase = 'spot' | 'on-demand';
@@ -39,6 +40,8 @@ export interface GroupSpec {
   readonly name: string;
   /** With several, the group has a mixed instances policy: all On-Demand, in this order. */
   readonly instanceTypes: readonly string[];
+  /** Types that the catalogue lacks, or that are to differ from it. */
+  readonly customTypes?: readonly InstanceTypeView[];
   /** A count from `us-east-1a` on, or names. Default 3. */
   readonly zones?: number | readonly string[];
   /** Default 0. */

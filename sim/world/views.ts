@@ -14,7 +14,7 @@ export interface InstanceTypeView {
   readonly architecture: 'x86_64' | 'arm64';
   readonly networkInterfaces: number;
   /** The awsvpc tasks that it holds with a trunk interface, if it supports one. */
-  readonly trunkedTasks: number | undefined;
+  readonly trunkedTasks?: number;
   readonly usdPerHour: number;
   readonly registers: Size;
 }

@@ -1,5 +1,4 @@
 import type * as AS from '@aws-sdk/client-auto-scaling';
-import { findInstanceType } from '../catalogue';
 import type { Instance } from '../ec2/instance';
 import { DEFAULT_DISTRIBUTION, type Group, type Offer } from '../groups/group';
 import { terminate } from '../groups/termination';
@@ -25,8 +24,8 @@ function memberOf(region: Region, id: string, groupName: string | undefined): In
   return invalid(`Instance Id not found - No managed instance found for instance ID: ${id}`);
 }
 
-const offerOf = ({ InstanceType = '', WeightedCapacity }: AS.LaunchTemplateOverrides): Offer => ({
-  type: findInstanceType(InstanceType) ?? invalid(`The specified instance type ${InstanceType} is not valid.`),
+const offerOf = (region: Region, { InstanceType = '', WeightedCapacity }: AS.LaunchTemplateOverrides): Offer => ({
+  type: region.findType(InstanceType) ?? invalid(`The specified instance type ${InstanceType} is not valid.`),
   weight: WeightedCapacity ? Number(WeightedCapacity) : undefined,
 });
 
@@ -44,7 +43,8 @@ function mixOf(group: Group, { LaunchTemplate, InstancesDistribution = {} }: AS.
   const distribution = { ...(group.mix?.distribution ?? DEFAULT_DISTRIBUTION), ...Object.fromEntries(given) };
   const percent = distribution.OnDemandPercentageAboveBaseCapacity ?? 100;
   if (percent < 0 || percent > 100) invalid('OnDemandPercentageAboveBaseCapacity must be between 0 and 100.');
-  return { offers: LaunchTemplate?.Overrides?.map(offerOf) ?? group.mix?.offers ?? [], distribution };
+  const offers = LaunchTemplate?.Overrides?.map((override) => offerOf(group.cluster.region, override));
+  return { offers: offers ?? group.mix?.offers ?? [], distribution };
 }
 
 function update(group: Group, input: AS.UpdateAutoScalingGroupType): void {

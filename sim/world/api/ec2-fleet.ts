@@ -1,5 +1,4 @@
 import type * as EC2 from '@aws-sdk/client-ec2';
-import { findInstanceType } from '../catalogue';
 import { frozen } from '../description';
 import { launch } from '../ec2/lifecycle';
 import type { Pool } from '../ec2/market';
@@ -38,7 +37,7 @@ function optionsOf(region: Region, request: Request, purchase: Purchase): Option
     if (!template?.Version) refuse('MissingParameter', 'A launch template version is required.');
     return (Overrides?.length ? Overrides : [{}]).map((override) => {
       const { InstanceType: name = origin.templateType.name, SubnetId: subnet, AvailabilityZone } = override;
-      const type = findInstanceType(name) ?? refuse(INVALID_VALUE, `The instance type '${name}' does not exist.`);
+      const type = region.findType(name) ?? refuse(INVALID_VALUE, `The instance type '${name}' does not exist.`);
       const zone = subnet ? zoneOf(subnet) : (AvailabilityZone ?? origin.zones[0]);
       if (!zone) refuse('InvalidSubnetID.NotFound', `The subnet ID '${subnet}' does not exist`);
       return { origin, override, pool: { type, zone, purchase } };

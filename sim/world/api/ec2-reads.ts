@@ -1,5 +1,4 @@
 import type * as EC2 from '@aws-sdk/client-ec2';
-import { findInstanceType } from '../catalogue';
 import { IMAGE, subnetOf, VPC, ZONES, zoneOf } from '../names';
 import type { Region } from '../region';
 import type { InstanceTypeView } from '../views';
@@ -27,7 +26,7 @@ export function ec2Reads(region: Region): Definitions {
   const types = new Pager<InstanceTypeView>(region, { usual: 100, least: 5, most: 100, error: INVALID_VALUE });
   const prices = new Pager<EC2.SpotPrice>(region, { usual: 1000, most: 1000, error: INVALID_VALUE });
   const typesInUse = () => [...new Set([...region.groups.values()].flatMap((group) => group.spec.instanceTypes))];
-  const known = (names: readonly string[]) => names.flatMap((name) => findInstanceType(name) ?? []);
+  const known = (names: readonly string[]) => names.flatMap((name) => region.findType(name) ?? []);
 
   /** The price in force now; no history is kept. */
   const spotPrices = (type: InstanceTypeView, product: (typeof PRODUCTS)[number]): EC2.SpotPrice[] =>
@@ -46,7 +45,7 @@ export function ec2Reads(region: Region): Definitions {
       limit: describeLimit('DescribeInstanceTypes'),
       handle({ InstanceTypes: names = [], Filters, MaxResults, NextToken: token }) {
         if (names.length > 100) refuse(INVALID_VALUE, 'At most 100 instance types can be given.');
-        const unknown = names.filter((name) => !findInstanceType(name));
+        const unknown = names.filter((name) => !region.findType(name));
         if (unknown.length > 0)
           refuse('InvalidInstanceType', `The following supplied instance types do not exist: [${unknown}]`);
         const wanted = filtering<InstanceTypeView>(Filters, { 'instance-type': (type) => type.name });

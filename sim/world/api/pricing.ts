@@ -1,6 +1,5 @@
 import type { GetProductsRequest, GetProductsResponse } from '@aws-sdk/client-pricing';
 import { REGION } from '../../cloud';
-import { findInstanceType } from '../catalogue';
 import type { Region } from '../region';
 import type { InstanceTypeView } from '../views';
 import { awsError, type Definitions, define, refuse } from './operation';
@@ -47,7 +46,7 @@ export function pricing(region: Region): Definitions {
       handle({ ServiceCode, Filters = [], MaxResults, NextToken: token }) {
         if (region.market.priceListDown) throw awsError('InternalErrorException', 'An internal error occurred.', 500);
         if (ServiceCode !== 'AmazonEC2') refuse('InvalidParameterException', `Unknown service code ${ServiceCode}.`);
-        const type = findInstanceType(Filters.find(({ Field }) => Field === 'instanceType')?.Value ?? '');
+        const type = region.findType(Filters.find(({ Field }) => Field === 'instanceType')?.Value ?? '');
         const [PriceList, NextToken] = pager.page(MaxResults, token, () =>
           (type ? products(type) : [])
             .filter(({ product }) => Filters.every(({ Field = '', Value }) => product.attributes[Field] === Value))

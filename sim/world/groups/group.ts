@@ -1,6 +1,6 @@
 import type { Activity, AutoScalingGroup, InstancesDistribution } from '@aws-sdk/client-auto-scaling';
 import { Alarm } from '../alarm';
-import { instanceType } from '../catalogue';
+import { typesOf } from '../catalogue';
 import type { Cluster } from '../cluster';
 import { Description } from '../description';
 import type { Instance } from '../ec2/instance';
@@ -67,7 +67,7 @@ export class Group implements GroupView {
   ) {
     const { region } = cluster;
     const { name, min = 0, clusterTagKey = 'Cluster', onDemandBase, onDemandPercent, weights } = spec;
-    const offers = spec.instanceTypes.map((type) => ({ type: instanceType(type), weight: weights?.[type] }));
+    const offers = typesOf(spec).map((type) => ({ type, weight: weights?.[type.name] }));
     if (!offers[0]) throw new Error(`Group "${name}" needs at least one instance type.`);
     this.name = name;
     this.arn = arnOf('autoscaling', `autoScalingGroup:${region.uuid()}:autoScalingGroupName/${name}`);

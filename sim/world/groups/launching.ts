@@ -90,7 +90,7 @@ function boot(group: Group, pool: Pool): Instance {
 export function populate(group: Group): void {
   const census = new Census(group);
   const add = (spec: InstanceSpec) => {
-    const type = spec.type ? instanceType(spec.type) : group.templateType;
+    const type = spec.type ? instanceType(spec.type, group.spec.customTypes) : group.templateType;
     const instance = new Instance(
       group,
       { type, zone: spec.zone, purchase: spec.purchase ?? census.nextPurchase() },
