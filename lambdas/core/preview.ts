@@ -1,5 +1,5 @@
 import { decide } from './decide';
-import { isProtected } from './groups/standing';
+import { isProtected, standingOf } from './groups/standing';
 import type { Cluster, Group, Member } from './model';
 import type { Unplaceable, Verdict } from './plan';
 import type { Settings } from './settings';
@@ -22,9 +22,12 @@ export function preview(cluster: Cluster, settings: Settings, now: number): Plan
   const { plan } = decide({ cluster, settings, now, notes, memory: {}, occasion: { poll: true, preview: true } });
   const remove = [...plan.surplus, ...plan.drains].map(({ instanceId, reason }) => ({ instanceId, reason }));
   const removed = new Set(remove.map(({ instanceId }) => instanceId));
-  const registered = new Set(cluster.instances.map(({ id }) => id));
-  const whyKept = ({ id }: Member) =>
-    plan.kept.get(id) ?? (registered.has(id) ? 'It is already draining or terminating' : 'It has not registered');
+  const statuses = new Map(cluster.instances.map(({ id, status }) => [id, status]));
+  const whyKept = ({ id, lifecycleState }: Member) => {
+    if (lifecycleState.startsWith('Terminat') || cluster.goneInstances.includes(id)) return 'It is already terminating';
+    if (statuses.get(id) === 'DRAINING') return 'It is already draining';
+    return (statuses.has(id) && plan.kept.get(id)) || 'It has not registered';
+  };
   return {
     cluster: cluster.name,
     launch: plan.launches.map(({ group, count, reason }) => ({ group, count, reason })),
@@ -33,14 +36,14 @@ export function preview(cluster: Cluster, settings: Settings, now: number): Plan
       .flatMap(({ members }) => members.filter(({ id }) => !removed.has(id)))
       .map((member) => ({ instanceId: member.id, reason: whyKept(member) })),
     unplaceable: plan.unplaceable,
-    warnings: [...plan.warnings, ...cluster.groups.flatMap(protectionWarning)],
+    warnings: [...plan.warnings, ...cluster.groups.flatMap((group) => protectionWarning(group, settings))],
   };
 }
 
 /** CDK's capacity provider protects every new instance, and that outlives the managed scaling that it was for. */
-function protectionWarning(group: Group): string[] {
+function protectionWarning(group: Group, settings: Settings): string[] {
   const everyOne = group.members.length > 0 && group.members.every((member) => isProtected(group, member));
-  if (!everyOne || group.provider?.managedScaling) return [];
+  if (!everyOne || standingOf(group, settings).whyNotShrunk) return [];
   const commands = commandsToUnprotect(group).join(' && ');
   return [
     `Every instance of group ${group.name} is protected from scale-in, so none can go. To clear that: ${commands}`,

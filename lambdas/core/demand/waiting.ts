@@ -32,33 +32,35 @@ export function activeDeploymentsOf(service: Service): Deployment[] {
 
 /** The tasks that want an instance and have none, or are about to lose theirs. */
 export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: readonly Host[]): Waiting[] {
-  const byService = (tasks: readonly Task[]) => groupBy(tasks, (task) => task.service);
-  const displaced = byService(leaving.flatMap((host) => host.tasks).filter((task) => !task.stopping));
-  const provisioning = byService(cluster.tasks.filter((task) => !task.instanceArn && !task.stopping));
+  const byDeployment = (tasks: readonly Task[]) =>
+    groupBy(tasks, (task) => {
+      const service = workloads.services.get(task.service ?? '');
+      return service && deploymentOf(service, task);
+    });
+  const unplaced = cluster.tasks.filter((task) => !task.instanceArn && !task.stopping);
+  const provisioning = byDeployment(unplaced);
+  const displaced = byDeployment(leaving.flatMap((host) => host.tasks).filter((task) => !task.stopping));
+  let everyTask: ReturnType<typeof byDeployment> | undefined;
+  // Whether ECS counts a task in PROVISIONING as pending is not documented.
+  const startedIn = (deployment: Deployment) =>
+    deployment.running + Math.max(deployment.pending, provisioning.get(deployment)?.length ?? 0);
+
   const counts = new Map<Workload, number>();
   const add = (workload: Workload | undefined, count: number) => workload && tally(counts, workload, count);
-
-  for (const task of [...provisioning.values()].flat()) add(workloads.ofTask(task), 1);
-
-  let tasksByService: Map<string | undefined, Task[]> | undefined;
+  for (const task of unplaced) add(workloads.ofTask(task), 1);
   for (const service of cluster.services) {
     if (service.daemon) continue;
-    const active = activeDeploymentsOf(service);
-    for (const deployment of service.deployments) {
-      const own = (tasks: readonly Task[] = []) => tasks.filter((task) => deploymentOf(service, task) === deployment);
-      const placed = deployment.running + Math.max(deployment.pending, own(provisioning.get(service.name)).length);
-      const short = active.includes(deployment) ? shortfallOf(service, deployment, placed) : 0;
-      // A rollout replaces its old tasks anyway. After a failed one, they are all that the service has.
-      const kept = active.includes(deployment) || (active.length === 0 && deployment.rollout !== 'FAILED');
-      const moving = kept ? own(displaced.get(service.name)) : [];
-      const unreplaced = Math.max(0, moving.length - Math.max(0, placed - deployment.desired));
-      for (const task of moving.slice(0, unreplaced)) add(workloads.ofTask(task), 1);
-
+    for (const deployment of lastingDeploymentsOf(service)) {
+      const replaced = Math.max(0, startedIn(deployment) - deployment.desired);
+      for (const task of displaced.get(deployment)?.slice(replaced) ?? []) add(workloads.ofTask(task), 1);
+    }
+    for (const deployment of activeDeploymentsOf(service)) {
+      const short = shortfallOf(service, deployment, startedIn);
       if (short === 0) continue;
       const shares = deployment.capacityProviders;
       if (shares.length > 1) {
-        tasksByService ??= byService(cluster.tasks);
-        const split = splitOverProviders(shares, own(tasksByService.get(service.name)), short);
+        everyTask ??= byDeployment(cluster.tasks);
+        const split = splitOverProviders(shares, everyTask.get(deployment) ?? [], short);
         for (const [provider, count] of split) add(workloads.of(service, deployment, provider), count);
       } else add(workloads.of(service, deployment, shares[0]?.name), short);
     }
@@ -66,10 +68,16 @@ export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: 
   return [...counts].map(([workload, count]) => ({ workload, count }));
 }
 
-function shortfallOf(service: Service, deployment: Deployment, placed: number): number {
+/** A rollout replaces its old tasks anyway. After a failed one, they are all that the service has. */
+const lastingDeploymentsOf = (service: Service): Deployment[] =>
+  primaryOf(service)?.rollout === 'FAILED'
+    ? service.deployments.filter(({ onEc2, rollout }) => onEc2 && rollout !== 'FAILED')
+    : activeDeploymentsOf(service);
+
+function shortfallOf(service: Service, deployment: Deployment, startedIn: (deployment: Deployment) => number): number {
   const unbounded = deployment.kind === 'taskSet' || service.keepsBothRevisions;
-  const allowed = unbounded ? deployment.desired : ceilingOf(service) - placedTasksOf(service);
-  return Math.max(0, Math.min(deployment.desired - placed, allowed));
+  const allowed = unbounded ? deployment.desired : ceilingOf(service) - sumOf(service.deployments, startedIn);
+  return Math.max(0, Math.min(deployment.desired - startedIn(deployment), allowed));
 }
 
 /** Each base is filled first; then each task goes to the provider that is furthest behind its weight. */

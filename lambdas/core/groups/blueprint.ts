@@ -1,16 +1,22 @@
 // What a group's next instance will be like.
+import { getOrAdd, groupBy } from '../lists';
 import type { GroupMemory, Learned } from '../memory';
 import type { Attributes, Cluster, Group, Instance, InstanceType, Port } from '../model';
 import { type Host, reserveForDaemons } from '../placement/host';
-import { interfacesOf, TRUNK_ATTRIBUTE } from '../placement/interfaces';
+import { interfacesOf } from '../placement/interfaces';
 import { gpusOf } from '../placement/layout';
 import type { Workload } from '../placement/workload';
 
 /** Instances register 94% to 98% of their nominal memory. */
 const UNSEEN_MEMORY_SHARE = 0.94;
 const AGENT_PORTS: readonly Port[] = ['tcp/22', 'tcp/2375', 'tcp/2376', 'tcp/51678', 'tcp/51679'];
+const AGENT_ATTRIBUTE = /^(?:ecs|com\.amazonaws\.ecs)\./;
+const AGREEING_INSTANCES = 3;
 /** Roughly us-east-1's On-Demand rates. Only their proportions matter: they rank types whose price we do not read. */
 const USD_PER_HOUR = { vcpu: 0.035, gib: 0.0033, gpu: 0.35 };
+
+/** The type of a group's next instance, when the group chooses it. */
+export const MIXED = 'mixed';
 
 type Capacity = Host['capacity'];
 
@@ -32,15 +38,19 @@ export function learn(cluster: Cluster, group: Group, instances: readonly Instan
   if (!newest) return;
   const sizes: Learned['sizes'] = { ...memory.learned?.sizes };
   for (const instance of newestLast) sizes[instance.type] = { ...instance.registered, gpus: gpusOf(cluster, instance) };
-  memory.learned = { template: templateOf(group), sizes, attributes: sharedAttributes(newestLast.slice(-3)) };
+  const { reservedPorts, agentVersion, capacityProvider: provider } = newest;
+  const attributes = attributesOf(newest, newestLast.slice(-AGREEING_INSTANCES));
+  memory.learned = { template: templateOf(group), sizes, reservedPorts, agentVersion, provider, ...attributes };
 }
 
-/** What the newest few agree on: a new image's attributes soon show, and those set on one instance by hand do not. */
-function sharedAttributes(instances: readonly Instance[]): Attributes {
-  const shared = Object.entries(instances.at(-1)?.attributes ?? {}).filter(
-    ([name, value]) => name === TRUNK_ATTRIBUTE || instances.every((other) => other.attributes[name] === value),
+/** The agent's attributes come with the image. A custom one may have been set by hand, unless the newest few agree. */
+function attributesOf(newest: Instance, few: readonly Instance[]): Pick<Learned, 'attributes' | 'doubtfulAttributes'> {
+  const byTrust = groupBy(
+    Object.entries(newest.attributes),
+    ([name, value]) => AGENT_ATTRIBUTE.test(name) || few.every(({ attributes }) => attributes[name] === value),
   );
-  return Object.fromEntries(shared);
+  const [trusted = [], doubtful] = [byTrust.get(true), byTrust.get(false)];
+  return { attributes: Object.fromEntries(trusted), doubtfulAttributes: doubtful && Object.fromEntries(doubtful) };
 }
 
 const nominalCapacity = (type: InstanceType): Capacity => ({
@@ -87,21 +97,17 @@ export function leastOf(blueprints: readonly Blueprint[]): Blueprint | undefined
   const hostIn = (zone: string): Host => {
     const hosts = blueprints.map((blueprint) => blueprint.hostIn(zone));
     const least = (free: 'cpu' | 'memoryMiB' | 'gpus' | 'interfaces') => Math.min(...hosts.map((host) => host[free]));
-    const host = first.hostIn(zone);
-    const agreed = Object.entries(host.attributes).filter(([name, value]) =>
-      hosts.every(({ attributes }) => attributes[name] === value),
-    );
     return {
-      ...host,
-      attributes: Object.fromEntries(agreed),
-      attributesKnown: false,
+      ...first.hostIn(zone),
+      alternatives: hosts.flatMap(({ attributes, alternatives = [] }) => [attributes, ...alternatives]),
+      takenPorts: new Set(hosts.flatMap(({ takenPorts }) => [...takenPorts])),
       cpu: least('cpu'),
       memoryMiB: least('memoryMiB'),
       gpus: least('gpus'),
       interfaces: least('interfaces'),
     };
   };
-  return { type: 'mixed', cost: Math.min(...blueprints.map(({ cost }) => cost)), hostIn };
+  return { type: MIXED, cost: Math.min(...blueprints.map(({ cost }) => cost)), hostIn };
 }
 
 export const subnetIn = (cluster: Cluster, group: Group, zone: string): string | undefined =>
@@ -123,21 +129,22 @@ function blueprintOf(sources: BlueprintSources, name: string, capacity: Capacity
     };
   };
   const hostIn = (zone: string): Host => {
-    const attributes = attributesByZone.get(zone) ?? attributesIn(zone);
-    attributesByZone.set(zone, attributes);
+    const attributes = getOrAdd(attributesByZone, zone, () => attributesIn(zone));
     const host: Host = {
       id: 'a new instance',
       zone,
       group: group.name,
       attributes,
+      alternatives: learned?.doubtfulAttributes && [{ ...attributes, ...learned.doubtfulAttributes }],
       attributesKnown: learned !== undefined,
-      provider: group.provider?.name,
+      agentVersion: learned?.agentVersion,
+      provider: group.provider?.name ?? learned?.provider,
       registeredAt: now,
       capacity,
       tasks: [],
       ...capacity,
-      interfaces: interfacesOf(type, attributes),
-      takenPorts: new Set(AGENT_PORTS),
+      interfaces: interfacesOf(type, capacity, attributes),
+      takenPorts: new Set(learned?.reservedPorts ?? AGENT_PORTS),
       tasksByGroup: new Map(),
       guests: [],
     };

@@ -7,7 +7,8 @@ export const hasTag = (tags: Group['tags'], key: string, value = 'true'): boolea
   tags[key]?.trim().toLowerCase() === value;
 
 /** It counts towards desired capacity. */
-export const isLive = (member: Member): boolean => /^(?:Pending|InService)/.test(member.lifecycleState);
+export const isLive = (member: Member): boolean =>
+  /^(?:Pending|InService|ReplacingRootVolume|RootVolumeReplaced)/.test(member.lifecycleState);
 
 export const rebalancesZones = (group: Group): boolean => !group.suspendedProcesses.includes('AZRebalance');
 

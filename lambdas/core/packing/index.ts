@@ -13,8 +13,6 @@ export interface Pattern {
   readonly bin: number;
   /** Only the items that it holds, by index. */
   readonly contents: ReadonlyMap<number, number>;
-  /** The same with a place for every item. Built when first read: with thousands of items, prefer `contents`. */
-  readonly counts: readonly number[];
   readonly copies: number;
 }
 
@@ -63,23 +61,8 @@ function patternsOf({ type, contents, copies: bins }: Batch, left: number[]): Pa
       }
     }
     for (const [item, share] of taken) left[item] = (left[item] ?? 0) - share * copies;
-    patterns.push(pattern(type.index, taken, copies, left.length));
+    patterns.push({ bin: type.index, contents: taken, copies });
     binsLeft -= copies;
   }
   return patterns;
-}
-
-function pattern(bin: number, contents: ReadonlyMap<number, number>, copies: number, items: number): Pattern {
-  let counts: number[] | undefined;
-  return {
-    bin,
-    contents,
-    copies,
-    get counts() {
-      if (counts) return counts;
-      counts = new Array<number>(items).fill(0);
-      for (const [item, count] of contents) counts[item] = count;
-      return counts;
-    },
-  };
 }

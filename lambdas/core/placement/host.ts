@@ -1,7 +1,7 @@
 // The one answer to "does this fit", for instances that exist and for those that do not yet.
 import { tally } from '../lists';
 import type { Attributes, Instance, Port, Size, Task } from '../model';
-import { evaluate } from '../query';
+import { evaluate, type Subject } from '../query';
 import type { Workload } from './workload';
 
 const MOST_RESERVED_PORTS = 100;
@@ -14,8 +14,11 @@ export interface Host {
   /** Absent while it is only expected. */
   readonly instance?: Instance;
   readonly attributes: Attributes;
+  /** Other attributes that an expected instance may turn out to have. */
+  readonly alternatives?: readonly Attributes[];
   /** False when we have never seen its kind register, and so know only its built-in attributes. */
   readonly attributesKnown: boolean;
+  readonly agentVersion?: string;
   readonly provider?: string;
   readonly registeredAt: number;
   readonly capacity: Size & { readonly gpus: number };
@@ -35,9 +38,14 @@ export interface Host {
 export function suits(host: Host, workload: Workload): boolean | undefined {
   if (workload.provider !== undefined && workload.provider !== host.provider) return false;
   if (workload.zones && !workload.zones.has(host.zone)) return false;
+  const answer = suitsWith(host.attributes, host, workload);
+  return host.alternatives?.some((other) => suitsWith(other, host, workload) !== answer) ? undefined : answer;
+}
+
+function suitsWith(attributes: Attributes, host: Host, workload: Workload): boolean | undefined {
   let certain = workload.unreadable === undefined;
   for (const [name, wanted] of workload.attributes) {
-    const value = host.attributes[name];
+    const value = attributes[name];
     if (value !== undefined) {
       if (wanted !== undefined && value !== wanted) return false;
     } else if (host.attributesKnown && wanted === undefined) return false;
@@ -45,20 +53,20 @@ export function suits(host: Host, workload: Workload): boolean | undefined {
     else if (wanted === 'windows') certain = false;
   }
   for (const query of workload.queries) {
-    const matches = evaluate(query, subjectOf(host));
+    const matches = evaluate(query, subjectOf(host, attributes));
     if (matches === false) return false;
     if (matches === undefined) certain = false;
   }
   return certain ? true : undefined;
 }
 
-function subjectOf(host: Host): Parameters<typeof evaluate>[1] {
+function subjectOf(host: Host, attributes: Attributes): Subject {
   const { instance, tasksByGroup } = host;
   return {
-    attributes: host.attributes,
+    attributes,
     taskGroups: { has: (group) => tasksByGroup.has(group), [Symbol.iterator]: () => tasksByGroup.keys() },
     agentConnected: instance?.agentConnected ?? true,
-    agentVersion: instance?.agentVersion,
+    agentVersion: host.agentVersion,
     ec2InstanceId: host.id,
     registeredAt: host.registeredAt,
     runningTasksCount: (instance?.taskCount ?? 0) + host.guests.length,
@@ -68,6 +76,8 @@ function subjectOf(host: Host): Parameters<typeof evaluate>[1] {
 
 const gpusNeeded = (host: Host, workload: Workload): number =>
   workload.gpus === 'all' ? Math.max(1, host.capacity.gpus) : workload.gpus;
+
+export const portsLeftOn = (host: Host): number => MOST_RESERVED_PORTS - host.takenPorts.size;
 
 /** How many times the size goes into what is free. */
 export const timesInto = (free: Size, size: Size): number =>
@@ -83,7 +93,7 @@ export function spaceFor(host: Host, workload: Workload): number {
   if (workload.awsvpc) space = Math.min(space, host.interfaces);
   if (workload.distinct) space = Math.min(space, host.tasksByGroup.has(workload.taskGroup) ? 0 : 1);
   if (workload.ports.length > 0) {
-    const tooMany = host.takenPorts.size + workload.ports.length > MOST_RESERVED_PORTS;
+    const tooMany = workload.ports.length > portsLeftOn(host);
     space = Math.min(space, tooMany || workload.ports.some((port) => host.takenPorts.has(port)) ? 0 : 1);
   }
   return Math.max(0, space);

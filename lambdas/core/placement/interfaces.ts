@@ -1,24 +1,23 @@
-import type { Attributes, InstanceType } from '../model';
+import type { Attributes, InstanceType, Size } from '../model';
 
-export const TRUNK_ATTRIBUTE = 'ecs.awsvpc-trunk-id';
+const TRUNK_ATTRIBUTE = 'ecs.awsvpc-trunk-id';
 
-/** No API gives the trunked limits. These are the lowest that AWS documents for each number of vCPUs. */
-const TRUNKED_TASKS = [
-  { vcpus: 16, tasks: 60 },
-  { vcpus: 8, tasks: 40 },
-  { vcpus: 4, tasks: 20 },
-  { vcpus: 2, tasks: 10 },
-  { vcpus: 1, tasks: 4 },
+/** The usual awsvpc tasks for each number of vCPUs. No API gives the trunked limits; these are the lowest documented. */
+const USUAL_TASKS = [
+  { vcpus: 16, plain: 7, trunked: 60 },
+  { vcpus: 8, plain: 3, trunked: 40 },
+  { vcpus: 4, plain: 3, trunked: 20 },
+  { vcpus: 2, plain: 2, trunked: 10 },
 ];
+const SMALLEST = { plain: 1, trunked: 4 };
 /** The small GPU types trunk far fewer than their size suggests. */
 const TRUNKED_TASKS_WITH_GPU = 6;
-const TASKS_ON_UNKNOWN_TYPE = 2;
 
 /** How many awsvpc tasks an instance holds. ECS does not report this. */
-export function interfacesOf(type: InstanceType | undefined, attributes: Attributes): number {
-  const plain = type ? type.networkInterfaces - 1 : TASKS_ON_UNKNOWN_TYPE;
+export function interfacesOf(type: InstanceType | undefined, registered: Size, attributes: Attributes): number {
+  const vcpus = type?.vcpus ?? registered.cpu / 1024;
+  const usual = USUAL_TASKS.find((row) => vcpus >= row.vcpus) ?? SMALLEST;
+  const plain = type ? type.networkInterfaces - 1 : usual.plain;
   if (attributes[TRUNK_ATTRIBUTE] === undefined) return plain;
-  const vcpus = type?.vcpus ?? 2;
-  const bySize = TRUNKED_TASKS.find((row) => vcpus >= row.vcpus)?.tasks ?? 0;
-  return Math.max(plain, type?.gpus && vcpus < 16 ? TRUNKED_TASKS_WITH_GPU : bySize);
+  return Math.max(plain, type?.gpus && vcpus < 16 ? TRUNKED_TASKS_WITH_GPU : usual.trunked);
 }

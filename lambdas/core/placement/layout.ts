@@ -46,7 +46,7 @@ export function layOut(context: Context, workloads: Workloads, takenBack: Readon
   for (const instance of cluster.instances) {
     if (gone.has(instance.id)) continue;
     const { group, member } = memberships.get(instance.id) ?? {};
-    const host = hostOf(cluster, instance, group, tasksOn.get(instance.arn) ?? []);
+    const host = hostOf(cluster, instance, group, tasksOn.get(instance.arn) ?? [], daemons);
     if (!unlisted.has(instance.id) || instance.taskCount === 0) reserveForDaemons(host, daemons);
     hosts.set(instance.id, host);
 
@@ -86,14 +86,21 @@ const needsOnlySpace = (workload: Workload): boolean =>
 export const gpusOf = (cluster: Cluster, instance: Instance): number =>
   instance.gpus?.registered ?? cluster.instanceTypes[instance.type]?.gpus ?? 0;
 
-function hostOf(cluster: Cluster, instance: Instance, group: string | undefined, tasks: readonly Task[]): Host {
+function hostOf(
+  cluster: Cluster,
+  instance: Instance,
+  group: string | undefined,
+  tasks: readonly Task[],
+  daemons: readonly Workload[],
+): Host {
   const totalGpus = gpusOf(cluster, instance);
   const tasksByGroup = new Map<string, number>();
   let gpus = totalGpus;
-  let interfaces = interfacesOf(cluster.instanceTypes[instance.type], instance.attributes);
+  let interfaces = interfacesOf(cluster.instanceTypes[instance.type], instance.registered, instance.attributes);
   for (const task of tasks) {
     const definition = cluster.taskDefinitions[task.taskDefinitionArn];
-    tally(tasksByGroup, task.group, 1);
+    // One that is stopping keeps its service in no zone. A daemon's successor takes over its share.
+    if (!task.stopping || daemons.some(({ taskGroup }) => taskGroup === task.group)) tally(tasksByGroup, task.group, 1);
     if (definition?.awsvpc) interfaces--;
     gpus -= definition?.gpus === 'all' ? totalGpus : (definition?.gpus ?? 0);
   }
@@ -104,6 +111,7 @@ function hostOf(cluster: Cluster, instance: Instance, group: string | undefined,
     instance,
     attributes: instance.attributes,
     attributesKnown: true,
+    agentVersion: instance.agentVersion,
     provider: instance.capacityProvider,
     registeredAt: instance.registeredAt,
     capacity: { cpu: instance.registered.cpu, memoryMiB: instance.registered.memoryMiB, gpus: totalGpus },

@@ -1,5 +1,5 @@
 import { getOrAdd } from '../lists';
-import type { Cluster, Deployment, PlacementStrategy, Service, Size, Task, TaskDefinition } from '../model';
+import type { Cluster, Deployment, Instance, PlacementStrategy, Service, Size, Task, TaskDefinition } from '../model';
 import { parseQuery, type Query } from '../query';
 
 /** A kind of task: all that decides where one may run, and where ECS would put it. */
@@ -38,8 +38,10 @@ function preferencesOf(strategy: readonly PlacementStrategy[]): Pick<Workload, '
   return { spreadsOverZones, prefers: byInstance ? 'fewest' : 'unknown' };
 }
 
-function attributesOf(definition: TaskDefinition): Workload['attributes'] {
-  const attributes = definition.requiredAttributes.map((name): [string, string | undefined] => [name, undefined]);
+/** `witness` runs the revision, so ECS does not insist on any attribute that it lacks. */
+function attributesOf(definition: TaskDefinition, witness: Instance | undefined): Workload['attributes'] {
+  const required = definition.requiredAttributes.filter((name) => !witness || name in witness.attributes);
+  const attributes = required.map((name): [string, string | undefined] => [name, undefined]);
   if (definition.os) attributes.push(['ecs.os-type', definition.os]);
   if (definition.architecture) attributes.push(['ecs.cpu-architecture', definition.architecture]);
   return attributes;
@@ -69,9 +71,16 @@ export class Workloads {
   readonly services: ReadonlyMap<string, Service>;
   private readonly built = new Map<Deployment, Map<string | undefined, Workload>>();
   private readonly parsed = new Map<string, ReturnType<typeof parseQuery>>();
+  /** By task definition: an instance that runs it. */
+  private readonly witnesses = new Map<string, Instance | undefined>();
 
   constructor(private readonly cluster: Cluster) {
     this.services = new Map(cluster.services.map((service) => [service.name, service]));
+    const instances = new Map(cluster.instances.map((instance) => [instance.arn, instance]));
+    for (const { taskDefinitionArn, instanceArn } of cluster.tasks) {
+      if (instanceArn && !this.witnesses.has(taskDefinitionArn))
+        this.witnesses.set(taskDefinitionArn, instances.get(instanceArn));
+    }
   }
 
   /** Undefined when its task definition could not be read. */
@@ -99,8 +108,9 @@ export class Workloads {
     const service = this.services.get(task.service);
     const deployment = service && deploymentOf(service, task);
     if (!service || !deployment) return undefined;
-    const provider = task.capacityProvider ?? deployment.capacityProviders[0]?.name;
-    return this.of(service, deployment, deployment.capacityProviders.length > 0 ? provider : undefined);
+    const shares = deployment.capacityProviders;
+    const share = shares.find(({ name }) => name === task.capacityProvider) ?? shares[0];
+    return this.of(service, deployment, share?.name);
   }
 
   /** The expressions that could not be parsed, each with why. */
@@ -124,7 +134,7 @@ export class Workloads {
       else unreadable = result.reason;
     }
     const { gpus, ports, awsvpc, distinctInstance: distinct } = definition;
-    const attributes = attributesOf(definition);
+    const attributes = attributesOf(definition, this.witnesses.get(definition.arn));
     return { ...plainWorkload(name, definition), gpus, ports, awsvpc, distinct, attributes, queries, unreadable };
   }
 

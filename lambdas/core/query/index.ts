@@ -8,6 +8,7 @@ import { agreed, every, not, some, type Truth } from './truth';
 export type { Subject };
 
 export interface Query {
+  readonly text: string;
   /** Its answer can change as tasks start and stop. */
   readonly dependsOnTasks: boolean;
   readonly condition: Condition;
@@ -20,7 +21,7 @@ const MAX_NESTING = 50;
 export function parseQuery(text: string): { ok: true; query: Query } | { ok: false; reason: string } {
   if (text.length > MAX_LENGTH) return { ok: false, reason: `it is longer than ${MAX_LENGTH} characters` };
   try {
-    return { ok: true, query: new Parser(new Scanner(text)).query() };
+    return { ok: true, query: { text, ...new Parser(new Scanner(text)).query() } };
   } catch (error) {
     if (error instanceof InputError) return { ok: false, reason: error.message };
     throw error;
@@ -35,7 +36,7 @@ class Parser {
 
   constructor(private readonly scanner: Scanner) {}
 
-  query(): Query {
+  query(): Omit<Query, 'text'> {
     const condition = this.compound(0);
     this.scanner.expect(/$/y, '"and", "or" or the end');
     return { condition, dependsOnTasks: this.dependsOnTasks };

@@ -3,10 +3,10 @@ import type { Waiting } from '../demand/waiting';
 import type { Blueprint } from '../groups/blueprint';
 import { groupBy, nameSome, plural, sumOf } from '../lists';
 import { pack } from '../packing';
-import { fits, type Host, lodge, suits } from '../placement/host';
+import { fits, type Host, lodge, portsLeftOn, suits } from '../placement/host';
 import type { Workload } from '../placement/workload';
 import type { Growth } from './growth';
-import { cheapestOffer, offersFor } from './offers';
+import { bestValueOffer, offersFor } from './offers';
 
 /** Instances on their way are paid for. They still cost a little, so that the packing leaves whole ones empty. */
 const SUNK_COST_SHARE = 0.001;
@@ -24,22 +24,30 @@ interface Bin {
   readonly expected?: Host[];
 }
 
+/** What one instance is to hold, with an entry for each task. */
+interface Load {
+  readonly bin: Bin;
+  readonly tasks: readonly Need[];
+}
+
 /** Fills the instances on their way and adds to them. Returns what still waits. */
 export function buyFor(growths: readonly Growth[], waiting: readonly Waiting[]): Waiting[] {
   if (waiting.length === 0) return [];
-  const names = [...new Set(waiting.map(({ workload }) => workload.name))].sort();
-  const total = sumOf(waiting, ({ count }) => count);
-  const reason = `${plural(total, 'waiting task')} of ${nameSome(names)} found no room`;
   const needs: Need[] = waiting.map((entry) => ({ ...entry }));
   const kinds = groupBy(needs, ({ workload }) => isPackable(growths, workload));
 
-  for (const need of kinds.get(false) ?? []) buyOneByOne(growths, need, reason);
+  for (const need of kinds.get(false) ?? []) buyOneByOne(growths, need);
   const packable = kinds.get(true) ?? [];
   const partlyFilled = hostsOf(growths).filter((host) => host.guests.length > 0);
   for (const need of packable) fill(partlyFilled, need);
-  buyPacked(growths, packable, reason);
+  buyLoads(loadsOf(growths.flatMap(binsOf), packable));
   return needs.filter(({ count }) => count > 0);
 }
+
+const reasonFor = (count: number, needs: readonly Need[]): string => {
+  const names = [...new Set(needs.map(({ workload }) => workload.name))].sort();
+  return `no room for ${plural(count, 'waiting task')} of ${nameSome(names)}`;
+};
 
 const hostsOf = (growths: readonly Growth[]) => growths.flatMap((growth) => growth.newcomers.map(({ host }) => host));
 
@@ -60,19 +68,19 @@ function fill(hosts: readonly Host[], need: Need): void {
   }
 }
 
-function buyOneByOne(growths: readonly Growth[], need: Need, reason: string): void {
+function buyOneByOne(growths: readonly Growth[], need: Need): void {
   fill(hostsOf(growths), need);
   const offers = offersFor(growths, need.workload);
+  const reason = reasonFor(need.count, [need]);
   while (need.count > 0) {
-    const offer = cheapestOffer(offers);
+    const offer = bestValueOffer(offers, need);
     const host = offer?.growth.add({ ...offer, needs: [need.workload], reason });
     if (!host) return;
     fill([host], need);
   }
 }
 
-function buyPacked(growths: readonly Growth[], needs: readonly Need[], reason: string): void {
-  const bins = growths.flatMap(binsOf);
+function loadsOf(bins: readonly Bin[], needs: readonly Need[]): Load[] {
   const { sizeOf, capacityOf } = dimensionsOf(needs.map(({ workload }) => workload));
   const allowedBins = ({ workload }: Need) =>
     bins.flatMap(({ sample }, index) => (suits(sample, workload) ? index : []));
@@ -80,7 +88,7 @@ function buyPacked(growths: readonly Growth[], needs: readonly Need[], reason: s
   const open = needs.filter(({ count }) => count > 0);
   const entries = open.map((need) => ({ need, size: sizeOf(need.workload), bins: allowedBins(need) }));
   const items = [...groupBy(entries, (entry) => `${entry.size} in ${entry.bins}`).values()];
-  if (items.length === 0 || bins.length === 0) return;
+  if (items.length === 0 || bins.length === 0) return [];
 
   const { patterns } = pack(
     items.map((same) => ({ size: [], bins: [], ...same[0], count: sumOf(same, ({ need }) => need.count) })),
@@ -91,15 +99,22 @@ function buyPacked(growths: readonly Growth[], needs: readonly Need[], reason: s
     })),
   );
   const queues = items.map((same) => same.flatMap(({ need }) => Array<Need>(need.count).fill(need)));
-  for (const { bin: index, contents, copies } of patterns) {
+  return patterns.flatMap(({ bin: index, contents, copies }) => {
     const bin = bins[index];
-    const used = [...contents].map(([item, count]) => ({ count, queue: queues[item] ?? [] }));
-    for (let copy = 0; bin && copy < copies; copy++) {
-      const load = used.flatMap(({ count, queue }) => queue.splice(-count));
-      const wish = { blueprint: bin.blueprint, needs: load.map(({ workload }) => workload), reason };
-      const host = bin.expected ? bin.expected.shift() : bin.growth.add(wish);
-      if (!host) break;
-      for (const need of load) {
+    const takeTasks = () => [...contents].flatMap(([item, count]) => queues[item]?.splice(-count) ?? []);
+    return bin ? Array.from({ length: copies }, () => ({ bin, tasks: takeTasks() })) : [];
+  });
+}
+
+function buyLoads(loads: readonly Load[]): void {
+  for (const [growth, own] of groupBy(loads, ({ bin }) => bin.growth)) {
+    const boughtFor = own.flatMap(({ bin, tasks }) => (bin.expected ? [] : tasks));
+    const reason = reasonFor(boughtFor.length, boughtFor);
+    for (const { bin, tasks } of own) {
+      const needs = tasks.map(({ workload }) => workload);
+      const host = bin.expected ? bin.expected.shift() : growth.add({ blueprint: bin.blueprint, needs, reason });
+      if (!host) continue;
+      for (const need of tasks) {
         lodge(host, need.workload);
         need.count--;
       }
@@ -139,11 +154,12 @@ function dimensionsOf(workloads: readonly Workload[]) {
       workload.memoryMiB,
       Number(workload.gpus),
       Number(workload.awsvpc),
+      workload.ports.length,
       ...ports.map((port) => Number(workload.ports.includes(port))),
       ...distinct.map((taskGroup) => Number(workload.taskGroup === taskGroup)),
     ],
     capacityOf: (host: Host): number[] => [
-      ...[host.cpu, host.memoryMiB, host.gpus, host.interfaces].map((free) => Math.max(0, free)),
+      ...[host.cpu, host.memoryMiB, host.gpus, host.interfaces, portsLeftOn(host)].map((free) => Math.max(0, free)),
       ...ports.map((port) => Number(!host.takenPorts.has(port))),
       ...distinct.map(() => 1),
     ],

@@ -9,7 +9,7 @@ const instance = (cost, ...capacity) => ({ capacity, cost });
 describe('packing', () => {
   it('counts an exact fit as a fit', () => {
     expect(pack([tasks(8, 1024, 2048)], [instance(1, 4096, 8192)])).toMatchObject({
-      patterns: [{ bin: 0, counts: [4], copies: 2 }],
+      patterns: [{ bin: 0, contents: new Map([[0, 4]]), copies: 2 }],
       unpacked: [0],
     });
   });
