@@ -19,6 +19,8 @@ const output = z.object({
 
 export interface Installation extends Omit<z.infer<typeof output>, 'settings'> {
   readonly stack: string;
+  /** When the stack was last created or updated. */
+  readonly deployedAt?: number;
   readonly settings: Settings;
 }
 
@@ -54,11 +56,12 @@ async function describeStacks(runtime: Runtime, name: string | undefined): Promi
   return stacks.filter(({ StackStatus }) => StackStatus !== 'DELETE_COMPLETE');
 }
 
-function installationsIn({ StackName: stack = '', Outputs = [] }: Stack): Installation[] {
+function installationsIn({ StackName: stack = '', Outputs = [], ...times }: Stack): Installation[] {
+  const deployedAt = (times.LastUpdatedTime ?? times.CreationTime)?.getTime();
   return Outputs.filter(({ OutputKey }) => OutputKey?.includes(OUTPUT_KEY)).map(({ OutputKey, OutputValue = '' }) => {
     try {
       const { settings, ...names } = output.parse(JSON.parse(OutputValue));
-      return { ...names, stack, settings: parseSettings(settings) };
+      return { ...names, stack, deployedAt, settings: parseSettings(settings) };
     } catch (cause) {
       const advice = 'Use the release of ecs-headroom that deployed it';
       throw new Error(`cannot read the output ${OutputKey} of the stack ${stack}. ${advice}`, { cause });

@@ -7,8 +7,13 @@ export type Define = (program: Command, io: Io) => void;
 
 export type Context = Readonly<Record<string, string>>;
 
-export interface StackOptions extends AwsOptions {
+export interface TargetOptions extends AwsOptions {
   readonly stack?: string;
+  readonly cluster?: string;
+}
+
+export interface ReportOptions extends TargetOptions {
+  readonly json?: boolean;
 }
 
 export const contextOption = () =>
@@ -33,6 +38,9 @@ export const withAwsOptions = (command: Command): Command =>
     .option('--stack <name>', 'the ecs-headroom stack, where there are several')
     .option('--region <region>', 'the AWS Region')
     .option('--profile <profile>', 'the AWS profile');
+
+export const withTargetOptions = (command: Command): Command =>
+  withAwsOptions(command.option('--cluster <name>', 'the cluster; not needed where the stack serves only one'));
 
 export const examples = (...lines: string[]): string =>
   ['', lines.length === 1 ? 'Example:' : 'Examples:', ...lines.map((line) => `  ecs-headroom ${line}`)].join('\n');

@@ -13,7 +13,7 @@ export async function runCli(args: readonly string[], surroundings: Surroundings
   const program = new Command(name)
     .description(description)
     .version(version)
-    .addHelpText('after', examples('simulate', 'plan --cluster prod'))
+    .addHelpText('after', examples('simulate', 'doctor --cluster prod', 'status'))
     .configureOutput({
       writeOut: (text) => surroundings.stdout.write(text),
       writeErr: (text) => io.warn(text.trimEnd()),

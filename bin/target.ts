@@ -1,40 +1,91 @@
+// Which cluster a command is about, and the stack that serves it.
 import { isAccessDenied, isClusterMissing } from '../lambdas/aws/errors';
 import type { Runtime } from '../lambdas/aws/runtime';
+import { createStore } from '../lambdas/aws/table/store';
 import { InputError } from '../lambdas/core/errors';
 import { parseSettings, type Settings } from '../lambdas/core/settings';
-import { findInstallation } from './installation';
+import type { Store } from '../lambdas/core/store';
+import { findInstallation, type Installation } from './installation';
 import type { Io } from './io';
-import type { Context, StackOptions } from './options';
+import type { Context, TargetOptions } from './options';
 
-interface Target {
+export interface Target {
   readonly runtime: Runtime;
+  readonly region: string;
   readonly name: string;
   readonly settings: Settings;
+  readonly installation?: Installation;
+  /** Set when the caller may not look for a stack, so that there may be one after all. */
+  readonly stackDenied?: Error;
 }
 
-/** Reads a live cluster, given by name or ARN, with the settings of the stack that serves it, if one does. */
-export async function readTarget<T>(
-  io: Io,
-  options: StackOptions & { readonly cluster: string; readonly context?: Context },
-  read: (target: Target) => Promise<T>,
-): Promise<T> {
-  const { cluster, context = {}, stack } = options;
-  const [name = cluster] = parseSettings(context, { clusters: [cluster] }).clusters;
-  const regionOfArn = cluster.startsWith('arn:') ? cluster.split(':')[3] : undefined;
-  const runtime = await io.connect({ profile: options.profile, region: options.region ?? regionOfArn });
+export interface Deployed extends Target {
+  readonly installation: Installation;
+  readonly store: Store;
+}
 
-  const installation = await findInstallation(runtime, { cluster: name, stack }).catch((error) => {
-    if (stack || !isAccessDenied(error)) throw error;
+type Options = TargetOptions & { readonly context?: Context };
+
+/** The cluster is given by name or ARN, or is the only one that the stack serves. */
+export async function findTarget(io: Io, { cluster, context = {}, stack, ...aws }: Options): Promise<Target> {
+  const named = cluster === undefined ? undefined : parseSettings(context, { clusters: [cluster] }).clusters[0];
+  const regionOfArn = cluster?.startsWith('arn:') ? cluster.split(':')[3] : undefined;
+  const runtime = await io.connect({ profile: aws.profile, region: aws.region ?? regionOfArn });
+  const region = runtime.environment.AWS_REGION ?? '';
+
+  const found: Pick<Target, 'installation' | 'stackDenied'> = await findInstallation(runtime, {
+    cluster: named,
+    stack,
+  }).then(
+    (installation) => ({ installation }),
+    (error) => {
+      if (stack || !named || !isAccessDenied(error)) throw error;
+      return { stackDenied: error };
+    },
+  );
+  const name = named ?? onlyClusterOf(found.installation, region);
+  const settings = parseSettings({ ...found.installation?.settings }, context, { clusters: [name] });
+  return { ...found, runtime, region, name, settings };
+}
+
+function onlyClusterOf(installation: Installation | undefined, region: string): string {
+  if (!installation) throw new InputError(`ecs-headroom is not deployed in ${region}, and no --cluster is given`);
+  const { clusters } = installation.settings;
+  const [only] = clusters;
+  if (only && clusters.length === 1) return only;
+  throw new InputError(`the stack ${installation.stack} serves ${clusters.join(', ')}. Choose with --cluster`);
+}
+
+export function deployedOf(target: Target): Deployed | undefined {
+  const { installation, runtime } = target;
+  return installation && { ...target, installation, store: createStore(runtime, installation.table) };
+}
+
+/** For the commands that need the stack's table. */
+export async function findDeployed(io: Io, options: Options): Promise<Deployed> {
+  const target = await findTarget(io, options);
+  const deployed = deployedOf(target);
+  if (deployed) return deployed;
+  const advice = 'Add it to the setting "clusters", and deploy';
+  throw target.stackDenied ?? new InputError(`no stack in ${target.region} serves ${target.name}. ${advice}`);
+}
+
+/** Reads a live cluster, with the settings of the stack that serves it, if one does. */
+export async function readTarget<T>(io: Io, options: Options, read: (target: Target) => Promise<T>): Promise<T> {
+  const target = await findTarget(io, options);
+  if (target.installation) io.warn(`Using the settings of the stack ${target.installation.stack}.`);
+  if (target.stackDenied) {
     io.warn('warning: cloudformation:DescribeStacks is denied, so the settings are the defaults, not those of a stack');
-  });
-  if (installation) io.warn(`Using the settings of the stack ${installation.stack}.`);
-  const settings = parseSettings({ ...installation?.settings }, context, { clusters: [name] });
+  }
+  return reading(io, target, read);
+}
 
-  io.progress(`Reading ${name}…`);
+export async function reading<Of extends Target, T>(io: Io, target: Of, read: (target: Of) => Promise<T>): Promise<T> {
+  io.progress(`Reading ${target.name}…`);
   try {
-    return await read({ runtime, name, settings });
+    return await read(target);
   } catch (error) {
     if (!isClusterMissing(error)) throw error;
-    throw new InputError(`there is no cluster ${name} in ${runtime.environment.AWS_REGION}`);
+    throw new InputError(`there is no cluster ${target.name} in ${target.region}`);
   }
 }

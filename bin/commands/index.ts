@@ -1,7 +1,24 @@
 import type { Define } from '../options';
+import { doctor } from './doctor';
+import { history } from './history';
+import { pause, resume } from './pause';
 import { plan } from './plan';
+import { prices } from './prices';
+import { release } from './release';
 import { simulate } from './simulate';
 import { snapshot } from './snapshot';
+import { status } from './status';
 
 /** In the order of the help. */
-export const COMMANDS: readonly Define[] = [simulate, plan, snapshot];
+export const COMMANDS: readonly Define[] = [
+  simulate,
+  doctor,
+  plan,
+  snapshot,
+  status,
+  history,
+  prices,
+  pause,
+  resume,
+  release,
+];

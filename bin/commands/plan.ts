@@ -7,16 +7,14 @@ import {
   type Define,
   examples,
   jsonOption,
-  type StackOptions,
+  type ReportOptions,
   withAwsOptions,
 } from '../options';
 import { planLines } from '../output/plan';
 
-interface Options extends StackOptions {
-  readonly cluster?: string;
+interface Options extends ReportOptions {
   readonly snapshot?: string;
   readonly context?: Context;
-  readonly json?: boolean;
 }
 
 export const plan: Define = (program, io) =>
@@ -48,8 +46,8 @@ async function read(io: Io, { cluster, snapshot, context = {}, ...aws }: Options
     import('../snapshot/read'),
     import('../snapshot/take'),
   ]);
-  return readTarget(io, { ...aws, cluster, context }, async ({ runtime, name, settings }) => ({
-    ...readSnapshot(await takeSnapshot(runtime, name, settings), settings),
+  return readTarget(io, { ...aws, cluster, context }, async ({ runtime, name, settings, installation }) => ({
+    ...readSnapshot(await takeSnapshot(runtime, name, settings, installation?.name), settings),
     settings,
   }));
 }

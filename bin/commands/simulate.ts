@@ -86,8 +86,9 @@ async function load(file: string | undefined, options: Options): Promise<{ scena
   if (file !== undefined && options.snapshot) throw new InputError('give a scenario or --snapshot, not both');
   if (file !== undefined) return { scenario: (await import('../input/scenario')).readScenarioFile(file), notes: [] };
   if (options.snapshot !== undefined) {
-    const { cluster } = (await import('../input/snapshot')).readSnapshotFile(options.snapshot, options.context ?? {});
-    return (await import('../../sim/scenario/from-cluster')).scenarioFromCluster(cluster);
+    const { readSnapshotFile } = await import('../input/snapshot');
+    const { cluster, settings } = readSnapshotFile(options.snapshot, options.context ?? {}, { asIfTagged: true });
+    return (await import('../../sim/scenario/from-cluster')).scenarioFromCluster(cluster, settings.clusterTagKey);
   }
   const { builtInDay, BUILT_IN_DAY_SUMMARY } = await import('../../sim/scenario/built-in');
   return { scenario: builtInDay(), notes: [BUILT_IN_DAY_SUMMARY] };

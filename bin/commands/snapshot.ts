@@ -4,23 +4,21 @@ import {
   type Define,
   examples,
   jsonOption,
-  type StackOptions,
-  withAwsOptions,
+  type TargetOptions,
+  withTargetOptions,
 } from '../options';
 import { outputFile } from '../output/file';
 
-interface Options extends StackOptions {
-  readonly cluster: string;
+interface Options extends TargetOptions {
   readonly output?: string;
   readonly context?: Context;
 }
 
 export const snapshot: Define = (program, io) =>
-  withAwsOptions(
+  withTargetOptions(
     program
       .command('snapshot')
       .description('save a cluster as JSON, without environment variables, secrets, commands or user data')
-      .requiredOption('--cluster <name>', 'the cluster')
       .option('-o, --output <file>', 'write it here, not to stdout')
       .addOption(contextOption())
       .addOption(jsonOption().hideHelp()),
@@ -29,8 +27,8 @@ export const snapshot: Define = (program, io) =>
     .action(async (options: Options) => {
       const write = options.output ? outputFile(options.output) : undefined;
       const [{ readTarget }, { takeSnapshot }] = await Promise.all([import('../target'), import('../snapshot/take')]);
-      const taken = await readTarget(io, options, ({ runtime, name, settings }) =>
-        takeSnapshot(runtime, name, settings),
+      const taken = await readTarget(io, options, ({ runtime, name, settings, installation }) =>
+        takeSnapshot(runtime, name, settings, installation?.name),
       );
       if (!write) return io.printJson(taken);
       write(`${JSON.stringify(taken, undefined, 2)}\n`);

@@ -1,5 +1,5 @@
 import type { PlanReport } from '../../lambdas/core/preview';
-import { columns, counted, section } from './text';
+import { columns, counted, indented, section } from './text';
 
 const MOST_IDS_SHOWN = 6;
 
@@ -24,10 +24,7 @@ export function planLines({ cluster, launch, remove, kept, unplaceable, warnings
       'Tasks that would still wait',
       columns(unplaceable.map(({ service, count, reason }) => [counted(count, 'task'), service, reason])),
     ),
-    ...section(
-      'Warnings',
-      warnings.map((warning) => `  ${warning}`),
-    ),
+    ...section('Warnings', indented(warnings)),
   ];
 }
 

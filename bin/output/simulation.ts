@@ -1,13 +1,12 @@
 import { POLICY_NAMES } from '../../sim/policies';
-import { actionName, demandOf, dollars, duration, elapsed, figure, TOTALS } from '../../sim/report/totals';
+import { actionName, demandOf, dollars, duration, elapsed, figure, monthly, TOTALS } from '../../sim/report/totals';
 import type { Action, SimulationResult, TimedSample } from '../../sim/result';
-import { columns, counted, section } from './text';
+import { columns, counted, indented, section } from './text';
 
 const MOST_ROWS = 24;
 const ROW_MINUTES = [1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 360, 720, 1440, 2880];
 const BAR_WIDTH = 30;
 const MOST_ACTIONS = 6;
-const HOURS_A_MONTH = 730;
 
 /** The timeline of the first result, and the totals of all. */
 export function simulationLines(results: readonly [SimulationResult, ...SimulationResult[]]): string[] {
@@ -21,10 +20,7 @@ export function simulationLines(results: readonly [SimulationResult, ...Simulati
     ...section('Timeline (█ instances that demand fills, ░ the rest)', timeline(result)),
     ...actionLines(result.actions),
     ...section('Totals', columns(totals, [1, 2, 3])),
-    ...section(
-      'Quarantined',
-      result.quarantined.map((service) => `  ${service}`),
-    ),
+    ...section('Quarantined', indented(result.quarantined)),
   ];
 }
 
@@ -32,11 +28,7 @@ export function simulationLines(results: readonly [SimulationResult, ...Simulati
 export function settlingLines({ samples, actions, minutes }: SimulationResult): string[] {
   const state = (sample: TimedSample | undefined) => {
     const { instances = 0, usdPerHour = 0 } = sample ?? {};
-    return [
-      counted(instances, 'instance'),
-      `${dollars(usdPerHour)} an hour`,
-      `$${figure(usdPerHour * HOURS_A_MONTH)} a month`,
-    ];
+    return [counted(instances, 'instance'), `${dollars(usdPerHour)} an hour`, monthly(usdPerHour)];
   };
   const isSettled = actions.every(({ minute }) => minute < minutes - Math.min(60, minutes / 2));
   const rows = [

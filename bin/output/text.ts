@@ -20,3 +20,5 @@ export function columns(rows: readonly (readonly string[])[], right: readonly nu
 /** A heading and its lines after a blank line, or nothing if there are no lines. */
 export const section = (heading: string, lines: readonly string[]): string[] =>
   lines.length === 0 ? [] : ['', heading, ...lines];
+
+export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);

@@ -9,24 +9,30 @@ import { protectedArnsOf, toTask } from '../../lambdas/aws/translate/task';
 import { toTaskDefinition } from '../../lambdas/aws/translate/task-definition';
 import { LAUNCH_HISTORY_MS } from '../../lambdas/control/observe/lifetimes';
 import * as assemble from '../../lambdas/core/assemble';
-import type { Cluster, Group, Task, TaskDefinition } from '../../lambdas/core/model';
+import type { Cluster, Group, Instance, Task, TaskDefinition } from '../../lambdas/core/model';
 import type { LaunchSource, LaunchSpec, ListedGroup, Provider } from '../../lambdas/core/readers';
 import { parseSnapshot, type Snapshot } from './format';
 
-/** Throws an `InputError` that names the field when the JSON is not a snapshot. */
+/**
+ * Throws an `InputError` that names the field when the JSON is not a snapshot.
+ * With `asIfTagged`, a cluster that has no tagged group gets those that hold its instances.
+ */
 export function readSnapshot(
   json: unknown,
-  settings: { readonly clusterTagKey: string },
+  settings: { readonly clusterTagKey: string; readonly asIfTagged?: boolean },
 ): { cluster: Cluster; takenAt: number } {
   const snapshot = parseSnapshot(json);
   const { clusterName: name, observed } = snapshot;
   const takenAt = snapshot.takenAt.getTime();
 
   const providers = snapshot.capacityProviders.map(toProvider).filter(isPresent);
-  const groups = snapshot.autoScalingGroups
-    .filter((group) => isTaggedFor(group, settings.clusterTagKey, name))
-    .map((group) => groupIn(snapshot, toListedGroup(group), providers));
   const instances = assemble.ourInstances(snapshot.containerInstances.map(toInstance).filter(isPresent), providers);
+  const tagged = snapshot.autoScalingGroups.filter((group) => isTaggedFor(group, settings.clusterTagKey, name));
+  const listed =
+    settings.asIfTagged && tagged.length === 0
+      ? holding(snapshot.autoScalingGroups.map(toListedGroup), instances)
+      : tagged.map(toListedGroup);
+  const groups = listed.map((group) => groupIn(snapshot, group, providers));
   const services = assemble.ourServices(snapshot.services.filter(isActive).map(toService), providers);
   const taskDefinitions = Object.fromEntries(
     snapshot.taskDefinitions.map(toTaskDefinition).map((each) => [each.arn, each]),
@@ -53,6 +59,11 @@ export function readSnapshot(
     gaps: [...observed.gaps, ...undefinedArns.map((arn) => `The snapshot lacks the task definition ${arn}.`)],
   };
   return { cluster, takenAt };
+}
+
+export function holding(groups: readonly ListedGroup[], instances: readonly Instance[]): ListedGroup[] {
+  const ids = new Set(instances.map(({ id }) => id));
+  return groups.filter(({ group }) => group.members.some(({ id }) => ids.has(id)));
 }
 
 function tasksIn(snapshot: Snapshot, definitions: Readonly<Record<string, TaskDefinition>>): Task[] {

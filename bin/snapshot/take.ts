@@ -3,8 +3,11 @@ import type { Runtime } from '../../lambdas/aws/runtime';
 import { readCluster } from '../../lambdas/control/observe';
 import type { Cluster } from '../../lambdas/core/model';
 import { INSTALLATION_PREFIX } from '../../lambdas/core/names';
+import type { GroupReader, Readers } from '../../lambdas/core/readers';
 import type { Settings } from '../../lambdas/core/settings';
+import { allGroups } from '../all-groups';
 import { isRecord, parseSnapshot, REPLY_KEYS, type Snapshot } from './format';
+import { holding } from './read';
 
 type Connection = Pick<Runtime, 'environment' | 'connect' | 'clock'>;
 
@@ -19,7 +22,12 @@ export async function takeSnapshot(
   installation = INSTALLATION_PREFIX,
 ): Promise<Record<string, unknown>> {
   const replies: Record<string, unknown>[] = [];
-  const readers = createReaders(recording(runtime, replies), settings, installation);
+  const recorded = recording(runtime, replies);
+  const plain = createReaders(recorded, settings, installation);
+  const readers = {
+    ...plain,
+    autoScaling: orUntagged(plain, recorded, createReaders(runtime, settings, installation)),
+  };
   const takenAt = new Date(runtime.clock.now());
   const cluster = await readCluster(readers, clusterName, { clock: runtime.clock, settings });
 
@@ -30,6 +38,19 @@ export async function takeSnapshot(
   // Parsing keeps the fields that the format names and drops the rest, so a field that AWS adds stays out too.
   const snapshot = parseSnapshot({ clusterName, takenAt, ...Object.fromEntries(lists), observed: observedIn(cluster) });
   return JSON.parse(JSON.stringify(withoutStrangers(snapshot, cluster)));
+}
+
+/** Before any group is tagged, it lists those that hold the cluster's instances, so that they can be simulated. */
+function orUntagged({ autoScaling }: Readers, recorded: Connection, unrecorded: Readers): GroupReader {
+  return {
+    async groups(cluster) {
+      const tagged = await autoScaling.groups(cluster);
+      return tagged.length > 0 ? tagged : holding(await allGroups(recorded), await unrecorded.ecs.instances(cluster));
+    },
+    launchActivities: (group, since) => autoScaling.launchActivities(group, since),
+    isRefreshing: (group) => autoScaling.isRefreshing(group),
+    launchConfiguration: (name) => autoScaling.launchConfiguration(name),
+  };
 }
 
 /** Keeps replies in the order of their calls, which is the order in which the readers join them. */

@@ -6,6 +6,10 @@ export const figure = (value: number, decimals = 0): string =>
 
 export const dollars = (usd: number): string => `$${figure(usd, 2)}`;
 
+const HOURS_A_MONTH = 730;
+
+export const monthly = (usdPerHour: number): string => `$${figure(usdPerHour * HOURS_A_MONTH)} a month`;
+
 /** Hours and minutes since the start. */
 export const elapsed = (minute: number): string =>
   [Math.floor(minute / 60), Math.floor(minute % 60)].map((part) => String(part).padStart(2, '0')).join(':');
@@ -44,5 +48,8 @@ const VERBS: Partial<Record<Action['action'], string>> = {
   purchaseOption: 'purchase option',
 };
 
-export const actionName = ({ action, count, dryRun }: Action): string =>
-  [dryRun && 'dry run:', VERBS[action] ?? action, count].filter(Boolean).join(' ');
+/** Other actions count failures, which their reasons tell. */
+const COUNT_INSTANCES: readonly Action['action'][] = ['launch', 'launchFailed', 'terminate'];
+
+export const actionName = ({ action, count, dryRun }: Omit<Action, 'minute'>): string =>
+  [dryRun && 'dry run:', VERBS[action] ?? action, COUNT_INSTANCES.includes(action) && count].filter(Boolean).join(' ');

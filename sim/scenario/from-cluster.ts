@@ -1,9 +1,10 @@
 // A real cluster as a scenario in which demand stays as it is.
 import { InputError } from '../../lambdas/core/errors';
+import { hasTag } from '../../lambdas/core/groups/standing';
 import type { Cluster, Group, Instance, Service, TaskDefinition } from '../../lambdas/core/model';
 import { TAGS } from '../../lambdas/core/names';
 import type { GroupSpec, InstanceSpec, ServiceSpec, TaskSpec } from '../world';
-import { findInstanceType } from '../world/catalogue';
+import { customTypeOf, isPriceEstimated } from './custom-types';
 import { parseScenario } from './parse';
 import type { Scenario } from './schema';
 
@@ -14,21 +15,19 @@ const SIMULATED_ZONES = [...'abcdef'].map((letter) => `us-east-1${letter}`);
 const PLACE_AND_TYPE = /^ecs\.(availability-zone|subnet-id|vpc-id|instance-type|cpu-architecture|awsvpc-trunk-id)/;
 
 /** `notes` say where the scenario departs from the cluster. */
-export function scenarioFromCluster(real: Cluster): { scenario: Scenario; notes: string[] } {
+export function scenarioFromCluster(real: Cluster, clusterTagKey: string): { scenario: Scenario; notes: string[] } {
   if (real.groups.length === 0) {
-    throw new InputError(`no Auto Scaling group is tagged for the cluster ${real.name}, so there is nothing to scale`);
+    throw new InputError(
+      `no Auto Scaling group is tagged for ${real.name} or holds its instances, so there is nothing to scale`,
+    );
   }
   if (real.gaps.length > 0) throw new InputError(`the snapshot is incomplete. ${real.gaps.join(' ')}`);
   const cluster = inSimulatedZones(real);
   const grouped = new Set(cluster.groups.flatMap(({ members }) => members.map(({ id }) => id)));
   const strays = cluster.instances.filter(({ id }) => !grouped.has(id));
-  const groups = [...cluster.groups.map((group) => groupSpec(cluster, group)), ...unmanagedGroup(cluster, strays)];
-  const types = groups.flatMap((group) => [
-    ...group.instanceTypes,
-    ...(group.instances ?? []).flatMap(({ type }) => type ?? []),
-  ]);
-  const unknown = types.find((type) => !findInstanceType(type));
-  if (unknown) throw new InputError(`the simulator does not know the instance type ${unknown}`);
+  const groups = [...cluster.groups.map((group) => groupSpec(cluster, group)), ...unmanagedGroup(cluster, strays)].map(
+    (group) => ({ ...group, customTypes: typesIn(group).flatMap((type) => customTypeOf(cluster, type) ?? []) }),
+  );
 
   const ids = new Map(cluster.instances.map(({ arn, id }) => [arn, id]));
   const tasksOn = new Map(cluster.services.map(({ name }) => [name, [] as string[]]));
@@ -41,15 +40,38 @@ export function scenarioFromCluster(real: Cluster): { scenario: Scenario; notes:
     else jobs.push({ ...taskSpec(cluster.taskDefinitions[taskDefinitionArn]), cpu, memory: memoryMiB, on });
   }
   const services = cluster.services.map((service) => serviceSpec(cluster, service, tasksOn.get(service.name) ?? []));
+  const scenario = parseScenario({ cluster: cluster.name, durationMinutes: SETTLING_MINUTES, groups, services, jobs });
   const notes = [
-    'Demand stays as it is in the snapshot, and prices are the list prices of us-east-1 for Linux.',
-    ...cluster.groups
-      .filter(isTakenOver)
-      .map(({ name }) => `${name} is simulated with ECS managed scaling turned off.`),
+    'Demand stays as it is in the snapshot.',
+    ...priceNotes(cluster, [...new Set(groups.flatMap(typesIn))]),
+    ...cluster.groups.flatMap((group) => groupNotes(group, `${clusterTagKey}=${cluster.name}`)),
     ...(strays.length > 0 ? [`Instances in no tagged group stay as they are: there are ${strays.length}.`] : []),
   ];
-  const scenario = parseScenario({ cluster: cluster.name, durationMinutes: SETTLING_MINUTES, groups, services, jobs });
   return { scenario, notes };
+}
+
+const typesIn = ({ instanceTypes, instances = [] }: GroupSpec): string[] => [
+  ...new Set([...instanceTypes, ...instances.flatMap(({ type }) => type ?? [])]),
+];
+
+function priceNotes(cluster: Cluster, types: readonly string[]): string[] {
+  const estimated = types.filter((type) => isPriceEstimated(cluster, type));
+  const source = types.some((type) => type in cluster.prices.onDemand) ? "the snapshot's, or else " : '';
+  return [
+    `On-Demand prices are ${source}the list prices of us-east-1 for Linux. Spot costs 40% of them.`,
+    ...(estimated.length > 0
+      ? [`The price of ${estimated.join(', ')} is an ESTIMATE, from vCPUs, memory and GPUs.`]
+      : []),
+  ];
+}
+
+function groupNotes(group: Group, clusterTag: string): string[] {
+  const isTagged = Object.entries(group.tags).some((tag) => tag.join('=') === clusterTag);
+  const cleared = group.provider?.managedProtection ? ', and its scale-in protection cleared' : '';
+  return [
+    ...(isTagged ? [] : [`${group.name} is simulated as if it had the tag ${clusterTag}.`]),
+    ...(isTakenOver(group) ? [`Under ecs-headroom, ${group.name} has ECS managed scaling turned off${cleared}.`] : []),
+  ];
 }
 
 /** Zones are named in attributes and constraints too, so they are renamed wherever they appear. */
@@ -63,7 +85,7 @@ function inSimulatedZones(cluster: Cluster): Cluster {
 }
 
 const isTakenOver = ({ provider, tags }: Group): boolean =>
-  provider?.managedScaling === true && tags[TAGS.assist]?.toLowerCase() !== 'true';
+  provider?.managedScaling === true && !hasTag(tags, TAGS.assist);
 
 function groupSpec(cluster: Cluster, group: Group): GroupSpec {
   const members = new Map(group.members.map((member) => [member.id, member]));

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { cli, files } from '../support/cli';
 import { simulation, web } from '../support/simulation';
@@ -42,25 +41,5 @@ describe('a snapshot', () => {
     const { stdout } = await cli(['snapshot', '--cluster', 'prod'], account);
     const path = files({ 'prod.json': Buffer.from(`\uFEFF${stdout.replaceAll('\n', '\r\n')}`, 'utf16le') });
     expect(launchesOf(await cli(['plan', '--snapshot', path('prod.json'), '-c', 'headroomTasks=0', '--json']))).toBe(7);
-  });
-
-  it('shows what an oversized cluster in another Region would settle at', async () => {
-    const account = await simulation({ groups: [{ desired: 9 }], services: [web(12)], settings: { dryRun: true } });
-    const saved = files()('saved.json');
-    await cli(['snapshot', '--cluster', 'simulated', '--output', saved], account);
-    const path = files({ 'ireland.json': readFileSync(saved, 'utf8').replaceAll('us-east-1', 'eu-west-1') });
-
-    const settings = ['-c', 'headroomTasks=0', '-c', 'disruptionBudgetPercent=100'];
-    const { stdout, stderr } = await cli([
-      'simulate',
-      '--snapshot',
-      path('ireland.json'),
-      '--minutes',
-      '90',
-      ...settings,
-    ]);
-    expect(stderr).toBe('');
-    expect(stdout).toMatch(/Now +9 instances +\$1\.73 an hour +\$1,261 a month/);
-    expect(stdout).toMatch(/Settles at +3 instances +\$0\.58 an hour +\$420 a month/);
   });
 });

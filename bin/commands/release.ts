@@ -1,0 +1,29 @@
+import { InputError } from '../../lambdas/core/errors';
+import { nameSome } from '../../lambdas/core/lists';
+import { type Define, examples, type TargetOptions, withTargetOptions } from '../options';
+
+export const release: Define = (program, io) =>
+  withTargetOptions(
+    program
+      .command('release')
+      .description('let a service out of quarantine, at the next decision')
+      .argument('<service>', 'its name or ARN'),
+  )
+    .addHelpText('after', examples('release checkout --cluster prod'))
+    .action(async (nameOrArn: string, options: TargetOptions) => {
+      const { store, name, runtime } = await (await import('../target')).findDeployed(io, options);
+      const service = nameOrArn.replace(/^arn:.*\//, '');
+      const { memory } = await store.leases.peek(name);
+      const held = memory?.services?.filter(({ quarantine }) => quarantine) ?? [];
+      const quarantine = held.find((each) => each.name === service)?.quarantine;
+      if (!quarantine) {
+        const others = held.length > 0 ? `These are: ${nameSome(held.map((each) => each.name))}` : 'No service is';
+        throw new InputError(`${service} is not quarantined in ${name}. ${others}`);
+      }
+      await store.putRequest(name, { kind: 'release', service, at: runtime.clock.now() });
+      io.print([
+        `The next decision, within a minute, releases ${service}.`,
+        ...(quarantine.stop ? [`Its desired count then goes back to ${quarantine.stop.count}.`] : []),
+        'If its tasks keep failing, it is quarantined again.',
+      ]);
+    });

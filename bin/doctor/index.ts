@@ -1,0 +1,102 @@
+// What `doctor --json` prints. Its field names, and the names of the checks, are permanent.
+import { isAccessDenied } from '../../lambdas/aws/errors';
+import { messageOf } from '../../lambdas/core/errors';
+import { allGroups } from '../all-groups';
+import { type Assessment, assess, NOTHING_STORED, readLive, readStored, type Stored } from '../assessment';
+import { type Deployed, deployedOf, type Target } from '../target';
+import { type Finding, problem, quoted, unchecked } from './finding';
+import { checkLimits, checkManagedScaling, checkPolicies, checkProtection } from './groups';
+import { checkDraining, checkFit } from './services';
+import { checkDeadLetters, checkHooks, checkMode, checkPoll } from './stack';
+import { checkClusterTags, checkOwnTags } from './tags';
+
+export interface Diagnosis {
+  readonly cluster: string;
+  /** Null before deploying. */
+  readonly stack: string | null;
+  /** The checks that found nothing. */
+  readonly passed: readonly string[];
+  readonly findings: readonly (Finding & { readonly check: string })[];
+}
+
+/** By name. */
+type Checks = Record<string, () => Iterable<Finding> | Promise<Iterable<Finding>>>;
+
+const LEVELS: readonly Finding['level'][] = ['problem', 'warning', 'unchecked'];
+const ASK_FOR_RIGHT = 'Run doctor as a role that may make that call.';
+
+const couldNotCheck = (error: unknown): Finding =>
+  unchecked(messageOf(error), isAccessDenied(error) ? ASK_FOR_RIGHT : 'Run doctor again.');
+
+export async function examine(target: Target, profile: string | undefined): Promise<Diagnosis> {
+  const where = ` --region ${target.region}${profile ? ` --profile ${quoted(profile)}` : ''}`;
+  const results = await Promise.all(
+    Object.entries(await checksFor(target)).map(async ([check, run]) => {
+      try {
+        return { check, found: [...(await run())] };
+      } catch (error) {
+        return { check, found: [couldNotCheck(error)] };
+      }
+    }),
+  );
+  return {
+    cluster: target.name,
+    stack: target.installation?.stack ?? null,
+    passed: results.filter(({ found }) => found.length === 0).map(({ check }) => check),
+    findings: results
+      .flatMap(({ check, found }) => found.map((finding) => ({ check, ...finding })))
+      .map((finding) => ({ ...finding, commands: finding.commands.map((command) => command + where) }))
+      .sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)),
+  };
+}
+
+async function checksFor(target: Target): Promise<Checks> {
+  const { stackDenied } = target;
+  const deployed = deployedOf(target);
+  const cluster = await readLive(target).catch((error: Error) => {
+    if (!isAccessDenied(error)) throw error;
+    return error;
+  });
+  const stored = deployed ? readStored(deployed) : Promise.resolve(NOTHING_STORED);
+  // Without the table the cluster can still be judged, and the checks that need it report the error.
+  const remembered = await stored.catch(() => NOTHING_STORED);
+  const ofStack: Checks = {
+    ...(stackDenied && { stack: () => [couldNotCheck(stackDenied)] }),
+    ...(deployed && stackChecks(deployed, stored)),
+  };
+  if (cluster instanceof Error) {
+    // A problem, since a doctor that has seen nothing must not exit as if all were well.
+    return { reads: () => [problem(`The cluster could not be read: ${cluster.message}`, ASK_FOR_RIGHT)], ...ofStack };
+  }
+  const assessment = assess(target, cluster, remembered);
+  // A dry run has no right to add hooks.
+  const needsHooks = deployed && !deployed.settings.dryRun;
+  return {
+    ...clusterChecks(target, assessment),
+    ...(needsHooks && { hooks: () => checkHooks(deployed, assessment) }),
+    ...ofStack,
+  };
+}
+
+const stackChecks = (deployed: Deployed, stored: Promise<Stored>): Checks => ({
+  poll: async () => checkPoll(deployed, await stored),
+  mode: async () => checkMode(deployed, await stored),
+  'dead-letters': () => checkDeadLetters(deployed),
+});
+
+const clusterChecks = ({ runtime }: Target, assessment: Assessment): Checks => ({
+  reads: () => assessment.cluster.gaps.map((gap) => unchecked(gap, `If it was denied: ${ASK_FOR_RIGHT}`)),
+  async tags() {
+    const everyGroup = (await allGroups(runtime)).map(({ group }) => group);
+    return [...checkClusterTags(assessment, everyGroup), ...checkOwnTags(assessment)];
+  },
+  draining: () => checkDraining(assessment),
+  // With no group to look at, these would pass without having checked anything.
+  ...(assessment.groups.length > 0 && {
+    'managed-scaling': () => checkManagedScaling(assessment),
+    policies: () => checkPolicies(assessment, runtime),
+    protection: () => checkProtection(assessment),
+    limits: () => checkLimits(assessment),
+    fit: () => checkFit(assessment),
+  }),
+});

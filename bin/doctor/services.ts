@@ -1,0 +1,72 @@
+import { Context } from '../../lambdas/core/context';
+import { activeDeploymentsOf, floorOf } from '../../lambdas/core/demand/waiting';
+import { hasTag } from '../../lambdas/core/groups/standing';
+import { TAGS } from '../../lambdas/core/names';
+import type { Workload } from '../../lambdas/core/placement/workload';
+import { whyUndrainable } from '../../lambdas/core/scale-in/blockers';
+import { Growth } from '../../lambdas/core/scale-out/growth';
+import { offersFor } from '../../lambdas/core/scale-out/offers';
+import { mightFit, reportUnplaceable } from '../../lambdas/core/scale-out/unplaceable';
+import type { Assessment } from '../assessment';
+import { type Finding, problem, warning } from './finding';
+
+export function* checkFit(assessment: Assessment): Iterable<Finding> {
+  const { groups, layout } = assessment;
+  const unknown = groups.filter(({ blueprints }) => blueprints.length === 0);
+  for (const { name } of unknown) {
+    const fix = 'List its instance types, or launch one instance, from which the size is learned.';
+    yield problem(`The size of group ${name}'s instances is not known, so none is launched for tasks.`, fix);
+  }
+  if (unknown.length > 0) return;
+
+  // Without the memory, since a quarantine would be given as the reason.
+  const context = new Context({ ...assessment, memory: {} });
+  const growths = groups.map((managed) => new Growth(context, managed, new Set()));
+  const misfits = workloadsOf(assessment)
+    .filter((workload) => offersFor(growths, workload, mightFit).length === 0)
+    .map((workload) => ({ workload, count: 1 }));
+  reportUnplaceable(context, growths, misfits);
+  const waiting = new Set(layout.waiting.map(({ workload }) => workload.name));
+  for (const { service, reason } of context.plan.unplaceable) {
+    // One that runs all the same is pinned to an instance, or lives outside the tagged groups.
+    const finding = waiting.has(service) ? problem : warning;
+    yield finding(`${service}: ${reason}.`, 'Change what its tasks ask for, or tag a group whose instances offer it.');
+  }
+}
+
+/** What services run or want to, and the standalone tasks that wait. */
+function workloadsOf({ cluster, layout }: Assessment): Workload[] {
+  const wanted = cluster.services
+    .filter(({ daemon, desired }) => !daemon && desired > 0)
+    .flatMap((service) =>
+      activeDeploymentsOf(service).flatMap((deployment) => {
+        const providers = deployment.capacityProviders.map(({ name }) => name);
+        return (providers.length > 0 ? providers : [undefined]).flatMap(
+          (provider) => layout.workloads.of(service, deployment, provider) ?? [],
+        );
+      }),
+    );
+  return [...wanted, ...layout.leftOver.map(({ workload }) => workload)];
+}
+
+export function* checkDraining({ cluster }: Assessment): Iterable<Finding> {
+  for (const service of cluster.services) {
+    const { name, tags, daemon, desired, minimumHealthyPercent, maximumPercent } = service;
+    const reason = whyUndrainable(service);
+    const stays = `${reason}, so its instances are never removed by choice.`;
+    const roomForOneMore = Math.ceil((100 * (desired + 1)) / desired);
+    if (hasTag(tags, TAGS.doNotMove)) yield warning(`Service ${stays}`, 'Remove the tag, if its tasks may move.');
+    else if (reason) {
+      const lower = desired > 1 ? `, or lower its minimumHealthyPercent from ${minimumHealthyPercent}` : '';
+      yield problem(
+        `Service ${stays}`,
+        `Raise its maximumPercent from ${maximumPercent} to ${roomForOneMore}${lower}.`,
+      );
+    } else if (!daemon && desired === 1 && floorOf(service) === 0) {
+      yield warning(
+        `The only task of ${name} would stop before its replacement runs, so its instance is never removed by choice.`,
+        'Set its minimumHealthyPercent to 100 and its maximumPercent to 200, if two of its tasks may run at once.',
+      );
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { hasTag } from '../../lambdas/core/groups/standing';
+import { plural } from '../../lambdas/core/lists';
+import type { Group, Tags } from '../../lambdas/core/model';
+import { TAGS } from '../../lambdas/core/names';
+import { nearest } from '../../lambdas/core/settings/spelling';
+import type { Assessment } from '../assessment';
+import { type Finding, problem, tagCommand, warning } from './finding';
+
+type Vocabulary = Readonly<Record<string, readonly string[]>>;
+
+const FLAG = ['true', 'false'];
+const GROUP_TAGS: Vocabulary = {
+  [TAGS.spot]: ['use-spot', 'no-spot'],
+  [TAGS.launch]: ['direct'],
+  [TAGS.notTerminate]: FLAG,
+  [TAGS.assist]: FLAG,
+};
+const SERVICE_TAGS: Vocabulary = { [TAGS.core]: FLAG, [TAGS.doNotMove]: FLAG };
+
+/** What is left of a key or a value without its case, its spaces and the front of an ARN. */
+const loosely = (text: string): string =>
+  text
+    .trim()
+    .toLowerCase()
+    .replace(/^arn:.*\//, '');
+
+/** `everyGroup` is the Region's. */
+export function* checkClusterTags({ cluster, settings }: Assessment, everyGroup: readonly Group[]): Iterable<Finding> {
+  const key = settings.clusterTagKey;
+  const wanted = `${key}=${cluster.name}`;
+  const registered = new Set(cluster.instances.map(({ id }) => id));
+  let hasSuspect = false;
+  for (const { name, tags, members } of everyGroup) {
+    if (tags[key] === cluster.name) continue;
+    const held = members.filter(({ id }) => registered.has(id)).length;
+    const nearMiss = Object.entries(tags).find(
+      ([given, value]) => loosely(given) === loosely(key) && loosely(value) === loosely(cluster.name),
+    );
+    // With instances that are all elsewhere, it belongs to a cluster of a similar name.
+    if (held === 0 && (!nearMiss || members.length > 0)) continue;
+    hasSuspect = true;
+    const command = tagCommand(name, key, cluster.name);
+    const holds = `Group ${name} holds ${plural(held, 'instance')} of ${cluster.name}`;
+    if (nearMiss) {
+      const message = `Group ${name} has the tag "${nearMiss.join('=')}", which does not match "${wanted}".`;
+      yield problem(message, 'Tag it in exactly that spelling and letter case.', command);
+    } else if (tags[key] !== undefined) {
+      yield problem(`${holds}, but has the tag "${key}=${tags[key]}".`, `Tag it ${wanted}.`, command);
+    } else {
+      const finding = cluster.groups.length === 0 ? problem : warning;
+      yield finding(`${holds}, but has no ${key} tag, so it is not scaled.`, `Tag it ${wanted}.`, command);
+    }
+  }
+  if (cluster.groups.length === 0 && !hasSuspect) {
+    const fix = 'Tag the group whose instances join the cluster, with its name in place of GROUP.';
+    yield problem(`No Auto Scaling group has the tag ${wanted}.`, fix, tagCommand('GROUP', key, cluster.name));
+  }
+}
+
+export function* checkOwnTags({ cluster, settings }: Assessment): Iterable<Finding> {
+  for (const { name, tags } of cluster.services) yield* misspelt(`Service ${name}`, tags, SERVICE_TAGS);
+  for (const { name, tags } of cluster.groups) {
+    yield* misspelt(`Group ${name}`, tags, GROUP_TAGS);
+    for (const [key, setting] of [
+      [TAGS.spot, 'spotManagement'],
+      [TAGS.launch, 'directLaunch'],
+    ] as const) {
+      if (settings[setting] || !GROUP_TAGS[key]?.some((value) => hasTag(tags, key, value))) continue;
+      const message = `Group ${name} has the tag ${key}, which has no effect while ${setting} is off.`;
+      yield warning(message, `Set "${setting}": true in cdk.json, and deploy.`);
+    }
+  }
+}
+
+function* misspelt(owner: string, tags: Tags, vocabulary: Vocabulary): Iterable<Finding> {
+  const keys = Object.keys(vocabulary);
+  for (const [key, value] of Object.entries(tags)) {
+    if (!/^ecs.?headroom/.test(loosely(key))) continue;
+    const ignored = `${owner} has the tag "${key}=${value}", which is ignored.`;
+    const values = vocabulary[key];
+    if (!values) {
+      const meant = nearest(loosely(key), keys);
+      yield meant ? problem(ignored, `Spell its key ${meant}.`) : warning(ignored, `Use one of ${keys.join(', ')}.`);
+    } else if (!values.some((allowed) => hasTag(tags, key, allowed))) {
+      yield warning(ignored, `Set it to ${values.join(' or ')}, or remove it.`);
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import { HOUR, MINUTE, SECOND } from '../../lambdas/core/time';
+
+/** How `--json` gives a time. */
+export const iso = (at: number): string => new Date(at).toISOString();
+
+export function span(milliseconds: number): string {
+  const length = Math.max(0, milliseconds);
+  if (length < 90 * SECOND) return `${Math.round(length / SECOND)} s`;
+  if (length < 90 * MINUTE) return `${Math.round(length / MINUTE)} min`;
+  return length < 48 * HOUR ? `${Math.round(length / HOUR)} hours` : `${Math.round(length / (24 * HOUR))} days`;
+}

@@ -1,0 +1,119 @@
+// What `status --json` prints. Its field names are permanent.
+import { onItsWay } from '../lambdas/core/groups/managed-group';
+import { groupBy, sumOf } from '../lambdas/core/lists';
+import { slotsFor } from '../lambdas/core/placement/host';
+import { MINUTE } from '../lambdas/core/time';
+import { type Assessment, assess, readLive, readStored } from './assessment';
+import { iso } from './output/time';
+import type { Deployed } from './target';
+
+const CONSOLE_HOSTS: Readonly<Record<string, string>> = {
+  'aws-cn': 'console.amazonaws.cn',
+  'aws-us-gov': 'console.amazonaws-us-gov.com',
+};
+
+export type Status = Awaited<ReturnType<typeof readStatus>>;
+
+export async function readStatus(deployed: Deployed) {
+  // The table last, since a large cluster takes minutes to read.
+  const cluster = await readLive(deployed);
+  const assessment = assess(deployed, cluster, await readStored(deployed));
+  const { memory, notes, plan, groups, headroom } = assessment;
+  const { installation } = deployed;
+  return {
+    cluster: cluster.name,
+    stack: installation.stack,
+    dryRun: deployed.settings.dryRun,
+    paused: notes.switches.paused ?? null,
+    polledAt: memory.polledAt === undefined ? null : iso(memory.polledAt),
+    groups: groups.map((managed) => {
+      const { name, min, max, desired } = managed.group;
+      const toLaunch = sumOf(plan.launches, ({ group, count }) => (group === name ? count : 0));
+      const spare = plan.surplus.filter(({ group }) => group === name).length;
+      return { name, min, max, desired, launching: onItsWay(managed), toLaunch, spare };
+    }),
+    headroomTasks: headroom.slots.length > 0 ? headroom.count : 0,
+    zones: zonesOf(assessment),
+    waiting: waitingOf(assessment),
+    pending: pendingOf(assessment, installation.pendingMachine),
+    drains: notes.drains.map(({ instanceId, cause, startedAt, reason, execution }) => ({
+      instanceId,
+      cause,
+      since: iso(startedAt),
+      reason,
+      url: consoleUrl(installation.drainMachine, execution),
+    })),
+    cooldowns: cooldownsOf(assessment),
+    quarantines: (memory.services ?? []).flatMap(({ name: service, quarantine }) => {
+      if (!quarantine) return [];
+      const { since, reason, stop } = quarantine;
+      return { service, since: iso(since), stopped: stop !== undefined, reason };
+    }),
+    warnings: [...plan.warnings],
+  };
+}
+
+/** Room is what is left once the waiting tasks that fit have been placed. */
+function zonesOf({ layout, groups, headroom }: Assessment) {
+  const open = [...layout.hosts.values()].filter((host) => layout.room.isOpen(host));
+  const hostsIn = groupBy(open, ({ zone }) => zone);
+  const zones = new Set([...hostsIn.keys(), ...groups.flatMap(({ group }) => group.zones)]);
+  return [...zones].sort().map((zone) => {
+    const hosts = hostsIn.get(zone) ?? [];
+    const slots = headroom.slots.filter((slot) => slot.zones.has(zone));
+    const fewest = Math.min(...slots.map(({ workload }) => sumOf(hosts, (host) => slotsFor(host, workload))));
+    return {
+      zone,
+      instances: hosts.length,
+      freeCpu: sumOf(hosts, ({ cpu }) => cpu),
+      freeMemoryMiB: sumOf(hosts, ({ memoryMiB }) => memoryMiB),
+      freeSlots: Number.isFinite(fewest) ? fewest : null,
+    };
+  });
+}
+
+function waitingOf({ layout, plan, settings, memory }: Assessment) {
+  const withoutRoom = new Set(layout.leftOver.map(({ workload }) => workload.name));
+  const launch = settings.dryRun
+    ? 'Instances would be launched, but this is a dry run'
+    : 'Instances are to be launched';
+  const why = (service: string) => {
+    if (memory.services?.some(({ name, quarantine }) => name === service && quarantine)) return 'It is quarantined';
+    const stuck = plan.unplaceable.find((each) => each.service === service);
+    if (stuck) return stuck.reason;
+    if (!withoutRoom.has(service)) return 'There is room, and ECS has yet to place them';
+    return plan.launches.length > 0 ? launch : 'Instances are on their way';
+  };
+  return [...groupBy(layout.waiting, ({ workload }) => workload.name)]
+    .map(([service, entries]) => ({ service, count: sumOf(entries, ({ count }) => count), reason: why(service) }))
+    .sort((a, b) => b.count - a.count);
+}
+
+function pendingOf({ memory }: Assessment, machineArn: string) {
+  return (['up', 'down'] as const).flatMap((direction) => {
+    const pending = memory.pending?.[direction];
+    if (!pending) return [];
+    const answer = memory.answers?.[direction]?.state;
+    return {
+      direction,
+      since: iso(pending.startedAt),
+      reason: answer?.execution === pending.execution ? answer.reason : 'It waits for its first check',
+      url: consoleUrl(machineArn, pending.execution),
+    };
+  });
+}
+
+function cooldownsOf({ memory: { scaledOutAt = 0, scaledInAt = 0 }, settings, now }: Assessment) {
+  const cooldowns = [
+    { direction: 'up', until: scaledOutAt + settings.upCooldownMinutes * MINUTE },
+    { direction: 'down', until: Math.max(scaledOutAt, scaledInAt) + settings.downCooldownMinutes * MINUTE },
+  ] as const;
+  return cooldowns.filter(({ until }) => until > now).map(({ direction, until }) => ({ direction, until: iso(until) }));
+}
+
+function consoleUrl(machineArn: string, execution: string): string {
+  const [, partition = '', , region] = machineArn.split(':');
+  const host = CONSOLE_HOSTS[partition] ?? 'console.aws.amazon.com';
+  const arn = `${machineArn.replace(':stateMachine:', ':execution:')}:${execution}`;
+  return `https://${host}/states/home?region=${region}#/v2/executions/details/${arn}`;
+}
