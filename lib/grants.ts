@@ -53,8 +53,7 @@ const TASK_READS = of(
 
 /** All that a dry run gets. Actions granted `anywhere` take no resource, unless a comment says otherwise. */
 export const READS_AND_RECORDS: readonly Grant[] = [
-  { to: ALL, on: 'table', actions: of('dynamodb', 'GetItem', 'PutItem', 'UpdateItem', 'DeleteItem') },
-  { to: [...DECIDERS, 'leave'], on: 'table', actions: ['dynamodb:Query'] },
+  { to: ALL, on: 'table', actions: of('dynamodb', 'GetItem', 'PutItem', 'UpdateItem', 'DeleteItem', 'Query') },
   { to: DECIDERS, on: 'pendingMachine', actions: ['states:StartExecution'] },
   { to: SCALERS, on: 'drainMachine', actions: ['states:StartExecution'] },
 

@@ -26,13 +26,13 @@ export interface Ask {
 
 export async function decideOnce(tools: DecisionTools, holding: Holding, ask: Ask): Promise<Outcome> {
   const { clock, settings, store, observer } = tools;
-  const startedAt = clock.now();
+  const readAt = clock.now();
   // Notes first: a drain whose record has gone by now has also left the instance as we are about to see it.
   const notes = await store.notes(holding.cluster);
   if (notes.switches.left && !settings.dryRun) return 'done';
   const cluster = await observer.observe(holding.cluster, { services: ask.services });
   const { memory: before } = holding;
-  before.restUntil = Math.max(before.restUntil ?? 0, startedAt + observer.restMs(cluster));
+  before.restUntil = Math.max(before.restUntil ?? 0, readAt + observer.restMs(cluster));
   const failures = await readFailures(tools, holding, cluster);
 
   const now = clock.now();
@@ -48,9 +48,9 @@ export async function decideOnce(tools: DecisionTools, holding: Holding, ask: As
     occasion: { poll, checks },
   });
 
-  const round: Round = { tools, holding, cluster, notes, plan, before, now };
+  const round: Round = { tools, holding, cluster, notes, plan, before, readAt, now };
   const outcome = await carryOut(round, memory);
-  if (outcome !== 'discarded') report(round, poll, now - startedAt);
+  if (outcome !== 'discarded') report(round, poll);
   return outcome;
 }
 
@@ -70,11 +70,7 @@ async function readFailures(
   }
 }
 
-function report(
-  { tools: { telemetry, settings }, holding, cluster, plan }: Round,
-  poll: boolean,
-  readMs: number,
-): void {
+function report({ tools: { telemetry, settings }, holding, cluster, plan, readAt, now }: Round, poll: boolean): void {
   const some = <T>(items: readonly T[]) => (items.length > 0 ? items.slice(0, MOST_SERVICES_NAMED) : undefined);
   telemetry.log('info', 'Decided', {
     cluster: cluster.name,
@@ -85,7 +81,7 @@ function report(
     drain: some(plan.drains.map(({ instanceId }) => instanceId)),
     unplaceable: some(plan.unplaceable),
     warnings: poll ? some([...plan.warnings]) : undefined,
-    readMs,
+    readMs: now - readAt,
   });
   if (poll) telemetry.metric(cluster.name, METRICS.waitingTasks, plan.waitingTasks);
   if (plan.massDisconnection) telemetry.metric(cluster.name, METRICS.disconnectedInstances, plan.massDisconnection);

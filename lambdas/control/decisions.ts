@@ -1,7 +1,7 @@
 // One decider for each cluster: whoever has the lease decides again until nothing more has asked for it.
 import { SECOND } from '../core/time';
 import { type Ask, decideOnce } from './decide-once';
-import { Holding, LEASE_MS, LeaseLost } from './lease';
+import { Holding, isLeaseLost, LEASE_MS } from './lease';
 import type { DecisionTools } from './tools';
 
 const RETRY_MS = 300;
@@ -9,9 +9,13 @@ const LEAST_REST_MS = 1.5 * SECOND;
 /** Rounds that a decision asks for itself, such as for the shortfall of a launch. */
 const MOST_REPEATS = 6;
 
+/** `unfinished`: something still asks for a decision, and the lease is no longer ours. */
+type Ending = 'quiet' | 'unfinished';
+
 /**
  * Returns the holding when this call decided, and undefined when it left a wake-up for the decider at work.
- * No round starts after `stopAt`; what asks for one then is served by the next event or poll.
+ * Past `stopAt`, or after losing the lease, it makes one last decision as a brief holder. Nobody leaves a wake-up
+ * with such a holder, so none is lost when it stops.
  */
 export async function requestDecision(
   tools: DecisionTools,
@@ -19,46 +23,59 @@ export async function requestDecision(
   ask: Ask,
   stopAt: number,
 ): Promise<Holding | undefined> {
+  const holding = await takeOrWake(tools, cluster, ask, { brief: false });
+  if (!holding || (await decideWhileHolding(tools, holding, ask, stopAt)) === 'quiet') return holding;
+  const last = await takeOrWake(tools, cluster, ask, { brief: true });
+  return last && (await decideWhileHolding(tools, last, ask, stopAt)) === 'quiet' ? last : undefined;
+}
+
+async function takeOrWake(tools: DecisionTools, cluster: string, ask: Ask, { brief }: { brief: boolean }) {
   const { clock, store } = tools;
   const giveUpAt = clock.now() + 2 * LEASE_MS;
   while (clock.now() < giveUpAt) {
-    const holding = await Holding.take(tools, cluster, false);
-    if (holding) return (await decideWhileHolding(tools, holding, ask, stopAt)) ? holding : undefined;
-    if (await store.leases.wake(cluster, clock.now(), ask.services ?? [])) return undefined;
+    const holding = await Holding.take(tools, cluster, brief);
+    if (holding || (await store.leases.wake(cluster, clock.now(), ask.services ?? []))) return holding;
     await clock.sleep(RETRY_MS);
   }
   throw new Error(`The lease on ${cluster} did not come free`);
 }
 
-async function decideWhileHolding(tools: DecisionTools, holding: Holding, ask: Ask, stopAt: number): Promise<boolean> {
+async function decideWhileHolding(tools: DecisionTools, holding: Holding, ask: Ask, stopAt: number): Promise<Ending> {
   try {
-    await decideUntilQuiet(tools, holding, ask, stopAt);
-    return true;
+    return await decideUntilQuiet(tools, holding, ask, stopAt);
   } catch (error) {
     await holding.release({ save: true }).catch(() => undefined);
-    if (!(error instanceof LeaseLost)) throw error;
-    tools.telemetry.log('warn', error.message, { cluster: holding.cluster });
-    return false;
+    if (!isLeaseLost(error)) throw error;
+    tools.telemetry.log('warn', 'The lease ran out during a decision', { cluster: holding.cluster });
+    return 'unfinished';
   }
 }
 
-async function decideUntilQuiet(tools: DecisionTools, holding: Holding, first: Ask, stopAt: number): Promise<void> {
+async function decideUntilQuiet(tools: DecisionTools, holding: Holding, first: Ask, stopAt: number): Promise<Ending> {
   const { clock } = tools;
-  let ask = first;
-  let repeats = 0;
-  for (let round = 0; ; round++) {
-    const named = round === 0 ? holding.wakeUps.services : [];
-    const rest = (holding.memory.restUntil ?? 0) - clock.now();
-    if (rest > 0) await holding.renewingDuring(clock.sleep(rest));
-    if (rest > 0 || round > 0) await holding.takeWakeUps();
-
+  let ask: Ask = { ...first, services: [...(first.services ?? []), ...holding.wakeUps.services] };
+  if (await rest(tools, holding)) await holding.takeWakeUps();
+  for (let repeats = 0; ; ) {
     holding.memory.restUntil = clock.now() + LEAST_REST_MS;
-    const services = [...new Set([...(ask.services ?? []), ...named, ...holding.wakeUps.services])];
+    const services = [...new Set([...(ask.services ?? []), ...holding.wakeUps.services])];
     const outcome = await holding.renewingDuring(decideOnce(tools, holding, { ...ask, services }));
-    ask = outcome === 'discarded' ? ask : {};
+    ask = outcome === 'discarded' ? { ...ask, services } : {};
 
     const repeat = outcome !== 'done' && repeats++ < MOST_REPEATS;
-    if (!repeat && (await holding.releaseUnlessWoken())) return;
-    if (clock.now() >= stopAt) return holding.release({ save: true });
+    if (!repeat && (await holding.releaseUnlessWoken())) return 'quiet';
+    // Before letting go, so that nobody has to wait for a brief holder that rests.
+    await rest(tools, holding);
+    if (clock.now() >= stopAt) {
+      await holding.release({ save: true });
+      return 'unfinished';
+    }
+    await holding.takeWakeUps();
   }
+}
+
+/** False when the last decision is long enough ago. */
+async function rest({ clock }: DecisionTools, holding: Holding): Promise<boolean> {
+  const restMs = (holding.memory.restUntil ?? 0) - clock.now();
+  if (restMs > 0) await holding.renewingDuring(clock.sleep(restMs));
+  return restMs > 0;
 }

@@ -9,9 +9,13 @@ const RENEW_EVERY_MS = 5 * SECOND;
 const WRITE_MARGIN_MS = 10 * SECOND;
 const RETRY_MS = 400;
 
-export class LeaseLost extends Error {
+class LeaseLost extends Error {
   override readonly name = 'LeaseLost';
 }
+
+/** Several steps of one decision may each have found it out. */
+export const isLeaseLost = (error: unknown): boolean =>
+  error instanceof AggregateError ? error.errors.every(isLeaseLost) : error instanceof LeaseLost;
 
 /** One cluster's lease while we have it, and the memory that it guards. */
 export class Holding {
@@ -23,7 +27,7 @@ export class Holding {
     public wakeUps: WakeUps,
   ) {}
 
-  /** Undefined when another has it. A `brief` holder makes no decision. */
+  /** Undefined when another has it. A `brief` holder takes no wake-ups, so others wait for it. */
   static async take(tools: Tools, cluster: string, brief: boolean): Promise<Holding | undefined> {
     const lease = { cluster, holder: tools.uniqueId() };
     const now = tools.clock.now();

@@ -33,10 +33,10 @@ export async function carryOut(round: Round, memory: Memory): Promise<Outcome> {
   let fellShort = false;
   const change = () =>
     inTurn(
-      async () => {
-        const outcomes = await Promise.all([resize(round, resizes), launchDirectly(round)]);
-        fellShort = outcomes.includes('fellShort');
-      },
+      () =>
+        forEach([() => resize(round, resizes), () => launchDirectly(round)], async (launch) => {
+          if ((await launch()) === 'fellShort') fellShort = true;
+        }),
       () => takeBack(round),
       () => attachLaunched(round),
       () => finishReadyDrains(round),

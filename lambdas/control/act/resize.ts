@@ -4,6 +4,7 @@ import { isLive } from '../../core/groups/standing';
 import type { GroupMemory, Memory } from '../../core/memory';
 import type { Group } from '../../core/model';
 import { MINUTE, SECOND } from '../../core/time';
+import { forEach } from '../attempts';
 import { clusterOf } from '../tools';
 import { launchTime, type Round, record, recordLaunch } from './round';
 
@@ -53,31 +54,32 @@ function noteDesired(round: Round, memory: Memory, group: Group): number {
 }
 
 export async function resize(round: Round, resizes: readonly Resize[]): Promise<'done' | 'fellShort'> {
-  const { tools, holding, plan } = round;
-  const written = await Promise.all(
-    resizes.map(async ({ group, readAt, desired }) => {
-      const mix = plan.mixChanges.find((change) => change.group === group.name);
-      const changed = desired === group.desired ? undefined : desired;
-      if (tools.clock.now() - readAt > FRESH_MS) return false;
-      holding.assertHeld();
-      try {
-        // One call for both, or the group would launch by the old share, or swap by the new one.
-        if (mix) await tools.capacity.setOnDemandPercent(group, mix.onDemandPercent, changed);
-        else if (changed !== undefined) await tools.capacity.setDesired(group.name, changed);
-      } catch (error) {
-        const reason = `The group could not be changed: ${messageOf(error)}`;
-        plan.notices.push({ action: 'launchFailed', subject: group.name, reason });
-        return false;
-      }
-      await recordResize(round, holding.groupMemory(group.name), desired);
-      if (mix) {
-        const reason = `${mix.onDemandPercent}% On-Demand above the base. ${mix.reason}`;
-        await record(round, { action: 'purchaseOption', subject: group.name, reason });
-      }
-      return true;
-    }),
-  );
+  const written: boolean[] = [];
+  await forEach(resizes, async (one) => written.push(await write(round, one)));
   return written.every(Boolean) ? 'done' : 'fellShort';
+}
+
+async function write(round: Round, { group, readAt, desired }: Resize): Promise<boolean> {
+  const { tools, holding, plan } = round;
+  const mix = plan.mixChanges.find((change) => change.group === group.name);
+  const changed = desired === group.desired ? undefined : desired;
+  if (tools.clock.now() - readAt > FRESH_MS) return false;
+  holding.assertHeld();
+  try {
+    // One call for both, or the group would launch by the old share, or swap by the new one.
+    if (mix) await tools.capacity.setOnDemandPercent(group, mix.onDemandPercent, changed);
+    else if (changed !== undefined) await tools.capacity.setDesired(group.name, changed);
+  } catch (error) {
+    const reason = `The group could not be changed: ${messageOf(error)}`;
+    plan.notices.push({ action: 'launchFailed', subject: group.name, reason });
+    return false;
+  }
+  await recordResize(round, holding.groupMemory(group.name), desired);
+  if (mix) {
+    const reason = `${mix.onDemandPercent}% On-Demand above the base. ${mix.reason}`;
+    await record(round, { action: 'purchaseOption', subject: group.name, reason });
+  }
+  return true;
 }
 
 /** A raise whose answer was lost, or whose function died, is put in the history once the group shows it. */

@@ -18,6 +18,8 @@ export interface Round {
   readonly plan: Plan;
   /** The memory that the decision started from. */
   readonly before: Memory;
+  /** When the first read that it rests on was sent. */
+  readonly readAt: number;
   /** When it was made. */
   readonly now: number;
 }

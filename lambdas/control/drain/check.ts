@@ -1,14 +1,16 @@
 // One turn of the drain loop.
+import type { Member } from '../../core/model';
 import type { DrainState } from '../../core/records';
 import type { Tools } from '../tools';
 import { finishUndo, followDrain } from './follow';
 import { followHook } from './hook';
-import { tasksLeftOn } from './progress';
-import { Check } from './step';
+import { isClear, type Look, lookAt, tasksLeftOn } from './progress';
+import { takeOverDrain } from './records';
+import { Check, type Step } from './step';
 
 export async function checkDrain(tools: Tools, state: DrainState): Promise<DrainState> {
   const { cluster, instanceId } = state;
-  const { store, inspector, settings } = tools;
+  const { store, inspector, settings, hooks } = tools;
   // A stack that no longer cares for the cluster has no rights in it. Its custom resource cleans up.
   const inCare = settings.clusters.includes(cluster) && !settings.dryRun;
   const drain = inCare ? await store.drain(cluster, instanceId) : undefined;
@@ -16,23 +18,33 @@ export async function checkDrain(tools: Tools, state: DrainState): Promise<Drain
     return { ...state, verdict: 'superseded', waitSeconds: 0, reason: 'This execution is no longer in charge' };
   }
 
-  const [inspection, membership] = await Promise.all([
-    inspector.inspect(cluster, instanceId),
-    inspector.membership(instanceId),
-  ]);
   const check = new Check(tools, cluster, drain);
+  // Before any read of ECS, so that trouble there does not let the hook run out under running tasks.
+  const isHeld = drain.cause === 'hook' && !check.isOverdue && (await hooks.heartbeat(drain.group, instanceId));
+  const [look, membership] = await Promise.all([lookAt(tools, cluster, instanceId), inspector.membership(instanceId)]);
   const member = membership?.group === drain.group ? membership.member : undefined;
-  const step = await (drain.cause === 'hook' || member?.lifecycleState.startsWith('Terminat')
-    ? followHook(check, inspection, member)
-    : drain.phase === 'undoing'
-      ? finishUndo(check, inspection)
-      : followDrain(check, inspection, member));
+  const step = await stepFor(check, look, member, isHeld);
 
   const figures = {
     group: drain.group,
     cause: drain.cause,
-    tasksLeft: tasksLeftOn(inspection),
+    tasksLeft: tasksLeftOn(look),
     secondsDraining: Math.round((check.now - drain.startedAt) / 1000),
   };
   return { ...state, ...step, figures };
+}
+
+async function stepFor(check: Check, look: Look, member: Member | undefined, isHeld: boolean): Promise<Step> {
+  const { tools, cluster, drain } = check;
+  if (drain.cause === 'hook') return followHook(check, look, member, isHeld);
+  // Both are one way. The second leads to a warm pool.
+  const [terminating, toWarmPool] = ['Terminat', 'Warmed'].map((state) => member?.lifecycleState.startsWith(state));
+  if (!terminating && !toWarmPool) {
+    return drain.phase === 'undoing' ? finishUndo(check, look) : followDrain(check, look, member);
+  }
+  if (drain.phase === 'terminating' && isClear(drain, look)) return followHook(check, look, member, isHeld);
+  // What the hook's event would have done.
+  const reason = 'Its group is terminating it';
+  await takeOverDrain(tools, cluster, { instanceId: drain.instanceId, cause: 'hook', reason, toWarmPool });
+  return { verdict: 'wait', waitSeconds: 1, reason };
 }

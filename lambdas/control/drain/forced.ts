@@ -1,8 +1,9 @@
 // Terminations that we did not choose.
 import type { ClusterEvent } from '../../core/events';
-import { isChosen } from '../../core/records';
+import { inTurn } from '../attempts';
 import { clusterOf, locate, type Tools } from '../tools';
-import { type Opening, openDrain, startExecution, updateDrain } from './records';
+import { isClear, lookAt } from './progress';
+import { type Opening, openDrain, startExecution, takeOverDrain, updateDrain } from './records';
 
 export async function onLifecycleEvent(tools: Tools, event: ClusterEvent): Promise<void> {
   if (event.kind === 'terminating' && event.hook === tools.installation && !tools.settings.dryRun) {
@@ -17,12 +18,14 @@ interface Hooked {
   readonly toWarmPool?: boolean;
 }
 
+/** Our own termination needs no holding, unless the instance has got tasks since we last looked. */
 async function serveHook(tools: Tools, cluster: string, hooked: Hooked): Promise<void> {
   const { group, instanceId, toWarmPool } = hooked;
-  const drainedByUs = await updateDrain(tools, cluster, instanceId, ({ phase }) =>
+  const ours = await updateDrain(tools, cluster, instanceId, ({ phase }) =>
     phase === 'terminating' ? { toWarmPool } : undefined,
   );
-  await (drainedByUs ? tools.hooks.complete(group, instanceId) : holdHook(tools, cluster, hooked));
+  if (ours && isClear(ours, await lookAt(tools, cluster, instanceId))) await tools.hooks.complete(group, instanceId);
+  else await holdHook(tools, cluster, hooked);
 }
 
 /** A late or repeated event finds no action open, and must not drain an instance that is back in service. */
@@ -41,29 +44,25 @@ async function serveInterruption(tools: Tools, instanceId: string): Promise<void
   if (settings.dryRun)
     return store.record(cluster, { at: clock.now(), action: 'drain', subject: instanceId, reason, dryRun: true });
   if ((await store.switches(cluster)).left) return;
-  // Before the drain, whose event wakes the decision that buys for its tasks.
-  await store.putRequest(cluster, { kind: 'reclaimed', instanceId, group, at: clock.now() });
-  await drainAtOnce(tools, cluster, { instanceId, group, cause: 'spotInterruption', reason, busy: false });
+  await inTurn(
+    // Before the drain, whose event wakes the decision that buys for its tasks.
+    () => store.putRequest(cluster, { kind: 'reclaimed', instanceId, group, at: clock.now() }),
+    () => drainAtOnce(tools, cluster, { instanceId, group, cause: 'spotInterruption', reason, busy: false }),
+  );
 }
 
-/** Takes over a drain that we chose, which can then no longer be undone. Safe to repeat. */
+/** Safe to repeat. The instance ends whatever we do, so its tasks are moved even if no execution can be started. */
 async function drainAtOnce(tools: Tools, cluster: string, opening: Opening): Promise<void> {
-  const { instanceId, cause, reason, toWarmPool } = opening;
-  const takeOver = () =>
-    updateDrain(tools, cluster, instanceId, (stored) => {
-      if (stored.phase === 'terminating' || stored.cause === 'hook' || stored.cause === cause) return {};
-      const startedAt = isChosen(stored.cause) ? tools.clock.now() : stored.startedAt;
-      return { cause, reason, toWarmPool, startedAt, phase: 'draining', undo: undefined };
-    });
-  const drain = (await openDrain(tools, cluster, opening)) ?? (await takeOver());
+  const { instanceId } = opening;
+  const drain = (await openDrain(tools, cluster, opening)) ?? (await takeOverDrain(tools, cluster, opening));
   if (!drain) throw new Error(`The drain of ${instanceId} ended while we were taking it over`);
-  await startExecution(tools, cluster, drain);
-  const { instance } = await tools.inspector.inspect(cluster, instanceId);
-  if (instance) await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
-  await tools.store.record(cluster, {
-    at: drain.startedAt,
-    action: 'drain',
-    subject: instanceId,
-    reason: drain.reason,
-  });
+  const { startedAt: at, reason } = drain;
+  await inTurn(
+    () => startExecution(tools, cluster, drain),
+    async () => {
+      const { instance } = await tools.inspector.inspect(cluster, instanceId);
+      if (instance) await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
+      await tools.store.record(cluster, { at, action: 'drain', subject: instanceId, reason });
+    },
+  );
 }

@@ -1,25 +1,25 @@
 // A drain of an instance that its group is terminating, and that only our hook holds.
 import { plural } from '../../core/lists';
 import type { Member } from '../../core/model';
-import type { Inspection } from '../../core/observer';
 import { MINUTE } from '../../core/time';
-import { isDrained, tasksLeftOn } from './progress';
+import { isClear, type Look, tasksLeftOn } from './progress';
 import type { Check, Step } from './step';
 
 const CHECK_SECONDS = 20;
 const PARKING_MS = 10 * MINUTE;
 
-export async function followHook(check: Check, inspection: Inspection, member: Member | undefined): Promise<Step> {
+/** `isHeld`: this check's heartbeat found our hook holding it. */
+export async function followHook(check: Check, look: Look, member: Member | undefined, isHeld: boolean): Promise<Step> {
   const { tools, cluster, drain } = check;
   const { group, instanceId } = drain;
-  const { instance } = inspection;
+  const { instance } = look;
   if (instance?.status === 'ACTIVE') await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
 
   const ours = drain.phase === 'terminating';
-  const drained = !instance || isDrained(drain, inspection, check.now);
-  const done = drained || ours || check.isOverdue;
-  const wasOpen = await (done ? tools.hooks.complete(group, instanceId) : tools.hooks.heartbeat(group, instanceId));
-  const left = plural(tasksLeftOn(inspection), 'task');
+  const drained = isClear(drain, look);
+  const done = drained || check.isOverdue;
+  const wasOpen = done ? await tools.hooks.complete(group, instanceId) : isHeld;
+  const left = plural(tasksLeftOn(look), 'task');
   if (!done && wasOpen) return check.wait(CHECK_SECONDS, `Waiting for ${left} to stop`);
   // The state that comes just before the hook.
   const early = !wasOpen && member?.lifecycleState === 'Terminating' && !check.isOverdue;

@@ -1,11 +1,26 @@
 import { groupBy } from '../../core/lists';
 import type { Inspection } from '../../core/observer';
-import type { Drain } from '../../core/records';
+import { type Drain, isTakenBackOnDemand } from '../../core/records';
 import { byName, isDaemon } from '../../core/scale-in/blockers';
 import { SECOND } from '../../core/time';
+import type { Tools } from '../tools';
 
 /** A task that ECS placed just before DRAINING may take this long to show. */
 const SETTLE_MS = 8 * SECOND;
+/** A slow reply or a frozen function can put any time between a look and what is done on its word. */
+const LOOK_LASTS_MS = 15 * SECOND;
+
+export interface Look extends Inspection {
+  /** When its first call was made. */
+  readonly at: number;
+}
+
+export async function lookAt({ clock, inspector }: Tools, cluster: string, instanceId: string): Promise<Look> {
+  const at = clock.now();
+  return { ...(await inspector.inspect(cluster, instanceId)), at };
+}
+
+export const isFresh = ({ at }: Look, now: number): boolean => now - at <= LOOK_LASTS_MS;
 
 /** Tasks other than daemons whose `lastStatus` is not STOPPED, and any that ECS counts but did not list. */
 export function tasksLeftOn({ instance, tasks, services }: Inspection): number {
@@ -14,19 +29,19 @@ export function tasksLeftOn({ instance, tasks, services }: Inspection): number {
   return tasks.filter((task) => !isDaemon(task, known)).length + unlisted;
 }
 
-/** We chose it because it never joined the cluster, so that it is not there is no surprise. */
-export const mayBeUnregistered = ({ cause, busy }: Drain): boolean =>
-  cause !== 'scaleIn' && cause !== 'assist' && !busy;
+/** It may never have joined the cluster, so that it is not there is no surprise. */
+export const mayBeUnregistered = ({ cause, busy }: Drain): boolean => !isTakenBackOnDemand(cause) && !busy;
 
-export function isDrained(drain: Drain, inspection: Inspection, now: number): boolean {
-  const { instance } = inspection;
-  if (now - drain.startedAt < SETTLE_MS) return false;
+export function isDrained(drain: Drain, look: Look): boolean {
+  const { instance } = look;
+  if (look.at - drain.startedAt < SETTLE_MS) return false;
   if (!instance) return mayBeUnregistered(drain);
   if (instance.status !== 'DRAINING') return false;
-  return (
-    tasksLeftOn(inspection) === 0 || (drain.unreachable === true && !instance.agentConnected && areReplaced(inspection))
-  );
+  return tasksLeftOn(look) === 0 || (drain.unreachable === true && !instance.agentConnected && areReplaced(look));
 }
+
+/** For one that is ending anyway: there is nothing to hold it for. */
+export const isClear = (drain: Drain, look: Look): boolean => !look.instance || isDrained(drain, look);
 
 /** Without its agent an instance cannot report STOPPED, so it is enough that the services are whole without it. */
 function areReplaced({ tasks, services }: Inspection): boolean {

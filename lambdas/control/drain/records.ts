@@ -1,6 +1,6 @@
 import { executionName } from '../../core/executions';
 import { FORMAT_VERSION } from '../../core/names';
-import type { Drain, DrainState } from '../../core/records';
+import { type Drain, type DrainState, isChosen } from '../../core/records';
 import type { Tools } from '../tools';
 
 const MOST_RACES = 5;
@@ -39,6 +39,20 @@ export async function updateDrain(
     if (await store.putDrain(cluster, changed)) return changed;
   }
   throw new Error(`The drain of ${instanceId} keeps changing`);
+}
+
+/** For a termination that we did not choose: the drain can then no longer be undone. Safe to repeat. */
+export function takeOverDrain(
+  tools: Tools,
+  cluster: string,
+  { instanceId, cause, reason, toWarmPool }: Pick<Drain, 'instanceId' | 'cause' | 'reason' | 'toWarmPool'>,
+): Promise<Drain | undefined> {
+  return updateDrain(tools, cluster, instanceId, (stored) => {
+    const known = stored.cause === 'hook' || stored.cause === cause;
+    if (known || (stored.phase === 'terminating' && cause !== 'hook')) return toWarmPool ? { toWarmPool } : {};
+    const startedAt = isChosen(stored.cause) ? tools.clock.now() : stored.startedAt;
+    return { cause, reason, toWarmPool, startedAt, phase: 'draining', undo: undefined, emptySince: undefined };
+  });
 }
 
 export function startExecution({ executions }: Tools, cluster: string, drain: Drain): Promise<void> {

@@ -1,47 +1,85 @@
 import { isLive, rebalancesZones } from '../../core/groups/standing';
 import { ZoneCounts } from '../../core/groups/zones';
-import type { Drain } from '../../core/records';
+import type { Group, Member } from '../../core/model';
+import { type Drain, endsInTermination } from '../../core/records';
 import { SECOND } from '../../core/time';
 import type { Holding } from '../lease';
 import { clusterOf, type Tools } from '../tools';
+import { isFresh, type Look } from './progress';
 import { updateDrain } from './records';
 
 /** A second call could decrement again, so one is made only once the group has had this long to show the first. */
-const REPEAT_AFTER_MS = 45 * SECOND;
+const SHOWS_WITHIN_MS = 45 * SECOND;
 
-export type Termination =
-  { readonly outcome: 'terminating' } | { readonly outcome: 'later' | 'refused'; readonly reason: string };
+/** `refused`: it may not go. `needed`: nothing is wrong with it, but its group cannot spare it after all. */
+export interface Termination {
+  readonly outcome: 'terminating' | 'later' | 'refused' | 'needed';
+  readonly reason: string;
+}
 
-/** For an instance that has just been seen drained. It changes desired capacity, and so needs the lease. */
-export async function terminateDrained(tools: Tools, holding: Holding, drain: Drain): Promise<Termination> {
+const later = (reason: string): Termination => ({ outcome: 'later', reason });
+
+/** For an instance that this look has found drained. It changes desired capacity, and so needs the lease. */
+export async function terminateDrained(tools: Tools, holding: Holding, drain: Drain, look: Look): Promise<Termination> {
   const { cluster } = holding;
   const { instanceId, cause } = drain;
-  const group = await tools.inspector.group(drain.group);
+  const [group, { drains, switches }] = await Promise.all([
+    tools.inspector.group(drain.group),
+    tools.store.notes(cluster),
+  ]);
   const member = group?.members.find(({ id }) => id === instanceId);
-  if (!group || clusterOf(tools, group) !== cluster || !holding.groupMemory(group.name)?.sized) {
+  const sizing = holding.groupMemory(drain.group)?.sized && switches.paused !== 'all' && !switches.left;
+  if (!group || clusterOf(tools, group) !== cluster || !sizing) {
     return { outcome: 'refused', reason: 'We do not set the size of its group' };
   }
-  if (!member || !isLive(member)) return { outcome: 'later', reason: 'It is no longer in service' };
+  if (!member || !isLive(member)) return later('It is no longer in service');
   if (member.protectedFromScaleIn) return { outcome: 'refused', reason: 'It is protected from scale-in' };
   const decrement = group.desired > group.min;
-  if (!decrement && cause === 'scaleIn') return { outcome: 'refused', reason: 'Its group is at its minimum' };
-  const keepsBalance = cause === 'scaleIn' || (cause === 'replace' && drain.busy && decrement);
-  const zones = new ZoneCounts(group.zones, group.members.filter(isLive));
-  if (keepsBalance && rebalancesZones(group) && zones.wouldTilt(member.zone)) {
-    return { outcome: 'later', reason: 'Instances in other zones go first' };
-  }
+  if (!decrement && cause === 'scaleIn') return { outcome: 'needed', reason: 'Its group is at its minimum' };
+  const now = tools.clock.now();
+  const keepsBalance = cause === 'scaleIn' || (cause === 'replace' && decrement && look.instance?.agentConnected);
+  const objection = keepsBalance && rebalancesZones(group) ? whyNotItsTurn(group, member, drains, now) : undefined;
+  if (objection) return objection;
 
   // Taking back competes for this write.
-  const now = tools.clock.now();
   const won = await updateDrain(tools, cluster, instanceId, (stored) => {
     const same = stored.startedAt === drain.startedAt && stored.cause === cause && stored.phase !== 'undoing';
-    const due = stored.terminatedAt === undefined || now - stored.terminatedAt >= REPEAT_AFTER_MS;
-    return same && due ? { phase: 'terminating', terminatedAt: now } : undefined;
+    return same && !mayNotShow(stored, now) ? { phase: 'terminating', terminatedAt: now } : undefined;
   });
-  if (!won) return { outcome: 'later', reason: 'It is being terminated, or taken back' };
+  if (!won) return later('It is being terminated, or taken back');
   holding.assertHeld();
-  if ((await tools.capacity.terminate(instanceId, { decrement })) === 'atMinimum') {
-    return { outcome: 'later', reason: 'Its group has reached its minimum' };
+  if (!isFresh(look, tools.clock.now())) return later('The look at it is too old to act on');
+  const reply = await tools.capacity.terminate(instanceId, { decrement });
+  return reply === 'atMinimum'
+    ? later('Its group has reached its minimum')
+    : { outcome: 'terminating', reason: 'It is terminating' };
+}
+
+const mayNotShow = ({ terminatedAt }: Drain, now: number): boolean =>
+  terminatedAt !== undefined && now - terminatedAt < SHOWS_WITHIN_MS;
+
+/** A wave keeps the zones in balance as a whole, but its instances empty in any order, and some may be taken back. */
+function whyNotItsTurn(group: Group, member: Member, drains: readonly Drain[], now: number): Termination | undefined {
+  const live = group.members.filter(isLive);
+  const othersThat = (test: (drain: Drain) => boolean) => {
+    const ids = new Set(drains.filter(test).map(({ instanceId }) => instanceId));
+    return new Set(live.filter((other) => other !== member && ids.has(other.id)));
+  };
+  const tiltsWithout = (gone: ReadonlySet<Member>, { zone }: Member) =>
+    new ZoneCounts(
+      group.zones,
+      live.filter((other) => !gone.has(other)),
+    ).wouldTilt(zone);
+
+  const wait = later('Instances in other zones go first');
+  const gone = new Set<Member>();
+  const perhapsGone = othersThat((drain) => mayNotShow(drain, now));
+  if (!tiltsWithout(gone, member)) return tiltsWithout(perhapsGone, member) ? wait : undefined;
+  const going = [...othersThat(({ cause, phase }) => endsInTermination(cause) && phase !== 'undoing')];
+  while (tiltsWithout(gone, member)) {
+    const next = going.find((other) => !gone.has(other) && !tiltsWithout(gone, other));
+    if (!next) return { outcome: 'needed', reason: 'Without it the zones would be out of balance' };
+    gone.add(next);
   }
-  return { outcome: 'terminating' };
+  return wait;
 }
