@@ -5,6 +5,7 @@ import {
   ComparisonOperator,
   Dashboard,
   GraphWidget,
+  type IAlarm,
   type IMetric,
   MathExpression,
   TreatMissingData,
@@ -43,7 +44,7 @@ const graph = (title: string, left: IMetric[]) =>
 export class Monitoring extends Construct {
   readonly dashboard: Dashboard;
   private readonly installation: Installation;
-  private readonly alarms: Alarm[] = [];
+  private readonly alarms: IAlarm[] = [];
 
   constructor(scope: Construct, id: string, props: MonitoringProps) {
     super(scope, id);
@@ -129,6 +130,7 @@ export class Monitoring extends Construct {
     });
     const { alarmTopicArn } = this.installation.settings;
     if (alarmTopicArn) alarm.addAlarmAction({ bind: () => ({ alarmActionArn: alarmTopicArn }) });
-    this.alarms.push(alarm);
+    // By name, so that the stack also deploys on emulators that have no alarms and so cannot give their ARNs.
+    this.alarms.push(Alarm.fromAlarmName(alarm, 'ByName', alarm.alarmName));
   }
 }

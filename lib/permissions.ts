@@ -68,6 +68,7 @@ function reaches(installation: Installation, tableArn: string, clusters: readonl
       resources: [arn('application-autoscaling', 'scalable-target/*')],
       conditions: equal('application-autoscaling:service-namespace', 'ecs'),
     },
+    throughAService: { resources: ['*'], conditions: { Bool: { 'aws:ViaAWSService': 'true' } } },
   };
 }
 

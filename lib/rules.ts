@@ -1,7 +1,6 @@
 import { type EventPattern, Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
-import type { IFunction } from 'aws-cdk-lib/aws-lambda';
-import { SqsDestination } from 'aws-cdk-lib/aws-lambda-destinations';
+import type { IDestination, IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Duration } from 'aws-cdk-lib/core';
 import { Construct } from 'constructs';
@@ -49,6 +48,14 @@ function patterns(installation: Installation): Record<'decide' | 'lifecycle', Re
   };
 }
 
+/** The CDK's own destination also grants reads, which Lambda does not need. */
+const sendTo = (queue: IQueue): IDestination => ({
+  bind(_, handler) {
+    queue.grant(handler, 'sqs:SendMessage');
+    return { destination: queue.queueArn };
+  },
+});
+
 export interface RulesProps {
   readonly installation: Installation;
   readonly functions: Readonly<Record<Target, IFunction>>;
@@ -60,7 +67,7 @@ export class Rules extends Construct {
   constructor(scope: Construct, id: string, { installation, functions, deadLetterQueue }: RulesProps) {
     super(scope, id);
     const target = (name: Target, patience: { maxEventAge: Duration; retryAttempts?: number }) => {
-      functions[name].configureAsyncInvoke({ ...patience, onFailure: new SqsDestination(deadLetterQueue) });
+      functions[name].configureAsyncInvoke({ ...patience, onFailure: sendTo(deadLetterQueue) });
       return new LambdaFunction(functions[name], { ...patience, deadLetterQueue });
     };
 
