@@ -1,0 +1,175 @@
+import { execFileSync } from 'node:child_process';
+import { resolve } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { parseSnapshot } from '../../bin/snapshot/format';
+import { readDrainState, readPendingState } from '../../lambdas/aws/events';
+import { createCache } from '../../lambdas/aws/table/cache';
+import { createExecutions } from '../../lambdas/aws/write';
+import { ENVIRONMENT } from '../../lambdas/core/names';
+import { parseScenario } from '../../sim/scenario/parse';
+import { cli, files } from '../support/cli';
+import { simulation, web } from '../support/simulation';
+import { fixturePath, readFixture } from './format-1';
+import { kindOf, recordIn, tableOf } from './items';
+import { TOUR_SETTINGS, until } from './tour';
+
+const ITEMS = readFixture('items.json').map((one) => ({ ...one, kind: kindOf(one.item), record: recordIn(one.item) }));
+const INPUTS = readFixture('inputs.json');
+const saved = (kind, test = () => true) => ITEMS.find((one) => one.kind.startsWith(kind) && test(one.record, one.item));
+
+/** A stack that has done nothing yet finds the item in its table, at the time of its writing. */
+async function holding({ at, item }, scenario = {}) {
+  const started = await simulation(scenario, { settings: TOUR_SETTINGS });
+  const { platform, cloud } = started;
+  platform.faults.event = () => 'drop';
+  await cloud.clock.advance(Math.max(0, at - cloud.clock.now()));
+  tableOf(started).put(item);
+  platform.faults.event = undefined;
+  return started;
+}
+
+async function resume(started, execution) {
+  const runtime = started.platform.runtimeFor();
+  const { [ENVIRONMENT.pendingMachine]: pendingMachine, [ENVIRONMENT.drainMachine]: drainMachine } =
+    runtime.environment;
+  const { startPending, startDrain } = createExecutions(runtime, { pendingMachine, drainMachine });
+  const input = INPUTS.find((one) => one.execution === execution);
+  await started.cloud.clock.finish(input.direction ? startPending(input) : startDrain(input));
+  const resumed = started.platform.journal.executions.find(({ name }) => name === execution);
+  await until(started, () => resumed.status !== 'RUNNING');
+  return resumed.state;
+}
+
+/** By the first word of the kind: the type of its record, the store's method that writes it, and how it is read. */
+const RECORDS = {
+  lease: ['Memory', 'leases', async (store, cluster) => [(await store.leases.peek(cluster)).memory]],
+  drain: ['Drain', 'putDrain', async (store, cluster) => (await store.notes(cluster)).drains],
+  reprieve: ['Reprieve', 'putReprieve', async (store, cluster) => (await store.notes(cluster)).reprieves],
+  request: ['Request', 'putRequest', async (store, cluster) => (await store.notes(cluster)).requests],
+  failures: ['Failure', 'putFailure', (store, cluster) => store.failures(cluster, 0, 10)],
+  history: ['HistoryEntry', 'record', (store, cluster) => store.history(cluster, 0, 10)],
+  switches: ['Switches', 'setSwitches', async (store, cluster) => [await store.switches(cluster)]],
+};
+const STORED = ITEMS.filter(({ kind }) => !kind.startsWith('cache')).map((one) => {
+  const [type, , read] = RECORDS[one.kind.split(' ')[0]];
+  const { pk, sk, formatVersion, ...attributes } = one.item;
+  const plain = Object.fromEntries(Object.entries(attributes).map(([name, value]) => [name, Object.values(value)[0]]));
+  return { ...one, type, read, record: one.kind === 'switches' ? plain : one.record };
+});
+
+describe('what format 1 stored opens whole', () => {
+  it('has a fixture for everything that the store can write', async () => {
+    const { store } = await simulation({}, { settings: TOUR_SETTINGS });
+    const writers = Object.keys(store).filter((name) => /^(put|set|record|leases)/.test(name));
+
+    expect(new Set(writers)).toEqual(new Set(STORED.map(({ kind }) => RECORDS[kind.split(' ')[0]][1])));
+  });
+
+  it('through the store', async () => {
+    for (const one of STORED) {
+      const { cloud, store, cluster } = await holding(one);
+
+      expect(await cloud.clock.finish(one.read(store, cluster.name)), one.kind).toEqual([one.record]);
+    }
+  });
+
+  it('through the cache', async () => {
+    for (const head of ITEMS.filter(({ item }) => item.sk.S === 'head')) {
+      const started = await holding(head);
+      for (const { item } of ITEMS) if (item.sk.S.startsWith('chunk')) tableOf(started).put(item);
+      const runtime = started.platform.runtimeFor();
+      const cache = createCache(runtime, runtime.environment[ENVIRONMENT.table]);
+
+      const entry = await started.cloud.clock.finish(cache.get(head.item.pk.S.replace('cache#', '')));
+      await started.run(1.5);
+
+      expect(entry.value, head.kind).toEqual(head.record ?? expect.any(Object));
+      expect(started.platform.journal.failedInvocations, head.kind).toEqual([]);
+    }
+  });
+
+  it('into types that still have every field, and require no other', () => {
+    const source = STORED.filter(({ record }) => record).map(({ type, record }) => {
+      const module = resolve('lambdas', 'core', type === 'Memory' ? 'memory' : 'records');
+      return `(${JSON.stringify(record)}) satisfies import(${JSON.stringify(module)}).${type};`;
+    });
+    const project = { extends: resolve('tsconfig.json'), compilerOptions: { types: [] }, include: ['records.ts'] };
+    const path = files({ 'records.ts': source.join('\n'), 'tsconfig.json': JSON.stringify(project) });
+    const tsc = resolve('node_modules', 'typescript', 'bin', 'tsc');
+
+    expect(execFileSync(process.execPath, [tsc, '--project', path('.')], { encoding: 'utf8' })).toBe('');
+  });
+
+  it("as an execution's state", () => {
+    expect(INPUTS.map((state) => (state.direction ? readPendingState : readDrainState)(state))).toEqual(INPUTS);
+  });
+
+  it('as a snapshot and a scenario', () => {
+    const [snapshot, scenario] = [readFixture('snapshot.json'), readFixture('scenario.json')];
+
+    expect(JSON.parse(JSON.stringify(parseSnapshot(snapshot)))).toMatchObject(snapshot);
+    expect(parseScenario(scenario)).toMatchObject(scenario);
+  });
+});
+
+describe('what format 1 stored is acted on', () => {
+  const instances = (...ids) => ids.map((id) => ({ id, zone: 'us-east-1a' }));
+  const alwaysNeeded = 'i-0000000000000000f';
+
+  it('a wait-loop goes on to remove the instances that it had found spare', async () => {
+    const lease = saved('lease', (memory) => memory?.pending?.down && memory.pending.down.drained === undefined);
+    const { spare, execution } = lease.record.pending.down;
+    const groups = [{ zones: 1, min: 1, instances: instances(alwaysNeeded, ...spare) }];
+    const started = await holding(lease, { groups, services: [web(1, { tasksOn: [alwaysNeeded] })] });
+
+    expect(await resume(started, execution)).toBe('Scaled in');
+    await until(started, () => started.cluster.groups.get('main').members.size === 1);
+  });
+
+  it('a drain ends in its termination', async () => {
+    const drain = saved('drain scaleIn', ({ phase }) => phase === 'draining');
+    const { instanceId, execution } = drain.record;
+    const groups = [
+      { zones: 1, instances: [...instances(alwaysNeeded), { ...instances(instanceId)[0], draining: true }] },
+    ];
+    const started = await holding(drain, { groups, services: [web(1)] });
+    await started.platform.invoke('poll', {});
+
+    expect(await resume(started, execution)).toBe('Drained and terminated');
+    expect(started.cluster.groups.get('main').desired).toBe(1);
+  });
+
+  it('a stopped service gets its count back when it is released', async () => {
+    const lease = saved('lease', (memory) => memory?.services?.[0]?.quarantine?.stop?.phase === 'stopped');
+    const [{ name, quarantine }] = lease.record.services;
+    const started = await holding(lease, { services: [web(0, { name, scaler: { min: 0, max: 10 } })] });
+
+    tableOf(started).put(saved('request release').item);
+    await started.run(2);
+
+    expect(started.cluster.services.get(name).desired).toBe(quarantine.stop.count);
+  });
+
+  it('a reprieve and a pause keep an empty instance', async () => {
+    const reprieve = saved('reprieve');
+    const scenario = { groups: [{ zones: 1, instances: instances(reprieve.record.instanceId) }], services: [] };
+    const sizeAfter = async (item) => {
+      const { run, cluster } = await holding(item, scenario);
+      await run(6);
+      return cluster.groups.get('main').desired;
+    };
+
+    expect(await sizeAfter(reprieve)).toBe(1);
+    expect(await sizeAfter(saved('switches', (_, { paused, left }) => paused && !left))).toBe(1);
+    expect(await sizeAfter(saved('failures'))).toBe(0);
+  });
+
+  it('a snapshot is planned, and a scenario run', async () => {
+    const plan = await cli(['plan', '--snapshot', fixturePath('snapshot.json'), '-c', 'headroomTasks=0', '--json']);
+    const simulated = await cli(['simulate', fixturePath('scenario.json'), '--json']);
+
+    // Twenty tasks of one vCPU and some small ones need six instances of four.
+    expect(JSON.parse(plan.stdout).launch).toMatchObject([{ group: 'main', count: 3 }]);
+    expect(JSON.parse(simulated.stdout)).toMatchObject({ finalInstances: 6, finalWaitingTasks: 0, faults: [] });
+  });
+});
