@@ -124,7 +124,7 @@ export interface ServiceMemory {
   /** The newest of its events that a poll has judged. */
   eventSeenAt?: number;
   /** Our launches for it since it last gained a task. `onWord` of them were made on ECS's word alone. */
-  unused?: { rounds: number; onWord: number; at: number; placed: number };
+  unused?: { rounds: number; onWord: number; at: number; placed: number; registered?: boolean };
   /** Failures before this belong to an earlier revision or an earlier quarantine. */
   judgedFrom?: number;
   revision?: string;
