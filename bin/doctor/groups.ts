@@ -28,7 +28,7 @@ export function* checkManagedScaling({ cluster, settings }: Assessment): Iterabl
     } else if (settings.dryRun) {
       yield warning(
         `ECS managed scaling steers group ${name}. The dry run plans as if it did not.`,
-        `Before you turn dryRun off, turn managed scaling off, or tag the group ${TAGS.assist}=true.`,
+        `When you turn dryRun off, turn managed scaling off next, or keep it and tag the group ${TAGS.assist}=true.`,
         tagCommand(name, TAGS.assist, 'true'),
       );
     } else {
