@@ -1,4 +1,5 @@
 // Leaving a cluster in the middle of its drains.
+import { isGoing } from '../../core/groups/standing';
 import { HOOK_HEARTBEAT_SECONDS } from '../../core/names';
 import { type Drain, isChosen } from '../../core/records';
 import { SECOND } from '../../core/time';
@@ -57,8 +58,8 @@ export async function endDrainsAndHooks(tools: Tools, cluster: string): Promise<
 async function isStaying({ clock, inspector }: Tools, { cause, instanceId, terminatedAt }: Drain): Promise<boolean> {
   if (!isChosen(cause)) return false;
   if (terminatedAt !== undefined) await clock.sleep(Math.max(0, terminatedAt + TERMINATION_SHOWS_MS - clock.now()));
-  const state = (await inspector.membership(instanceId))?.member.lifecycleState;
-  return state === undefined ? terminatedAt === undefined : !/^(Terminat|Warmed)/.test(state);
+  const membership = await inspector.membership(instanceId);
+  return membership ? !isGoing(membership.member) : terminatedAt === undefined;
 }
 
 /** Returns once `isDone` has held for every drain, or the time is up. */

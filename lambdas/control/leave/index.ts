@@ -1,4 +1,5 @@
 // Taking a cluster on, and handing it back as we found it.
+import { messageOf } from '../../core/errors';
 import { MINUTE } from '../../core/time';
 import { settleStops } from '../act/stops';
 import { forEach } from '../attempts';
@@ -14,7 +15,12 @@ type LeavingTools = ServiceTools & LaunchTools;
 /** `owner` is the custom resource's id. */
 export async function takeOn(tools: LeavingTools, cluster: string, owner: string): Promise<void> {
   await tools.store.setSwitches(cluster, { left: undefined, owner });
-  await forEach(await tools.inspector.groups(cluster), ({ name }) => tools.hooks.put(name));
+  try {
+    await forEach(await tools.inspector.groups(cluster), ({ name }) => tools.hooks.put(name));
+  } catch (error) {
+    // The rights are seconds old, and IAM may not know of them yet. That is no reason to roll the stack back.
+    tools.telemetry.log('warn', 'The poll will put the hooks on', { cluster, error: messageOf(error) });
+  }
 }
 
 /** When it fails, doing it again picks up what is left. */
