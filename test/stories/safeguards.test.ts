@@ -1,0 +1,75 @@
+// Each of these stories ends well only thanks to one safeguard. `npm run safeguards` takes it out, and sees it fail.
+import { expect, it } from 'vitest';
+import type { Call } from '../../sim/platform/journal';
+import { web } from '../support/simulation';
+import { A, B, C, endings, noneSpare, oneSpare, oneZone, type Story, story } from '../support/story';
+
+/** From the call that `when` picks, decide hears nothing for three minutes. Its lease runs out, and the poll takes over. */
+function freezeDecide({ cloud, platform }: Story, when: (call: Call) => boolean) {
+  let thawAt: number | undefined;
+  platform.faults.event = (_, target) => (target === 'decide' && thawAt ? 'drop' : undefined);
+  platform.faults.call = (call) => {
+    if (call.caller !== 'decide') return undefined;
+    if (when(call)) thawAt ??= cloud.clock.now() + 180_000;
+    return thawAt && thawAt > call.at ? { pauseMs: thawAt - call.at } : undefined;
+  };
+  return () => thawAt;
+}
+
+it('fencing: a decider that wakes without its lease does not act on what it saw', async () => {
+  const told = await story(noneSpare());
+  const isFrozen = freezeDecide(told, ({ action }) => action === 'DescribeServices');
+  told.cluster.setDesired('web', 40);
+  await told.until(isFrozen);
+  told.cluster.setDesired('web', 6);
+  await told.run(4);
+  expect(told.writes()).toEqual([]);
+});
+
+it('the last check before a write: a decider that wakes does not set a size that has been overtaken', async () => {
+  const told = await story(noneSpare());
+  // It reads the group afresh, and then stores its intent.
+  let groupReads = 0;
+  const isFrozen = freezeDecide(told, ({ action }) => {
+    if (action === 'DescribeAutoScalingGroups') groupReads++;
+    return action === 'UpdateItem' && groupReads === 2;
+  });
+  told.cluster.setDesired('web', 12);
+  await told.until(isFrozen);
+  told.cluster.setDesired('web', 24);
+  await told.run(4);
+  expect(told.writes('SetDesiredCapacity')).toMatchObject([{ input: { DesiredCapacity: 6 } }]);
+});
+
+it('counting launches on their way: tasks that wait through a slow boot are bought for once', async () => {
+  const { cluster, run, figures } = await story(noneSpare({}, { bootSeconds: 240 }));
+  cluster.setDesired('web', 16);
+  await run(5);
+  expect(await figures()).toMatchObject({ launches: 2, finalWaitingTasks: 0 });
+});
+
+it('the second look after DRAINING: a job that lands in the last moment gets its instance back', async () => {
+  const { cluster, platform, run, until, statusOf, drains } = await story(oneSpare());
+  platform.faults.call = ({ action }) => {
+    if (action === 'UpdateContainerInstancesState' && statusOf(B) === 'ACTIVE')
+      cluster.runTask({ cpu: 256, memory: 256, on: B });
+    return undefined;
+  };
+  await until(() => statusOf(B) === 'DRAINING');
+  await run(1);
+  expect([statusOf(B), endings(drains())]).toEqual(['ACTIVE', ['Undone']]);
+});
+
+it('waiting for STOPPED: a task with 300 s of deregistration is not cut short', async () => {
+  const { cluster, until, figures } = await story(oneSpare({ deregistrationSeconds: 300 }));
+  await until(() => !cluster.instances.has(B));
+  expect(await figures()).toMatchObject({ tasksMoved: 1, tasksKilled: 0 });
+});
+
+it('the refusal on a partial read: headroom does not look spare while the services cannot be read', async () => {
+  const services = [web(8, { tasksOn: [A, A, A, A, B, B, B, B] })];
+  const { platform, run, writes } = await story({ groups: oneZone([A, B, C]), services });
+  platform.faults.call = ({ action }) => (action === 'DescribeServices' ? 'serverError' : undefined);
+  await run(9);
+  expect(writes()).toEqual([]);
+});
