@@ -9,6 +9,8 @@ import { noteTrouble } from './trouble';
 const ID_TAIL = 8;
 /** After so long without a decision, a member that is new to us may have joined and been deregistered meanwhile. */
 const LONGEST_ABSENCE_MS = HOUR;
+/** A launch that overtook the removal would land in another zone, and AZRebalance would then end a working instance. */
+const REMOVAL_GOES_FIRST_MS = 2 * MINUTE;
 
 export interface Arrivals {
   readonly booting: readonly Member[];
@@ -45,6 +47,7 @@ export function arrivalsOf(
     if (entry && isInTime(entry.since)) booting.push(member);
     else if (entry?.seenArriving) {
       broken.push(member);
+      if (isInTime(entry.since + REMOVAL_GOES_FIRST_MS)) booting.push(member);
       if (!entry.overdue) newlyBrokenLaunches.push(entry.since);
       entry.overdue = true;
     } else {

@@ -1,16 +1,19 @@
 // Agents that stay disconnected, and instances that never registered.
 import type { Context } from '../context';
+import { minBy } from '../lists';
+import type { Member } from '../model';
 import { MINUTE } from '../time';
 import type { ManagedGroup } from './managed-group';
-import { isProtected } from './standing';
+import { isProtected, rebalancesZones } from './standing';
 import { isPaused } from './trouble';
+import { ZoneCounts } from './zones';
 
 /** Agents reconnect several times an hour. Only one that stays away this long is lost. */
 const LOST_AFTER_MS = 10 * MINUTE;
 const MASS_SHARE = 1 / 5;
 const MASS_COUNT = 3;
 /** Each removal is an execution and a few calls, and the next launch waits for them. */
-const MOST_REMOVED_A_ROUND = 20;
+const MOST_REMOVED_A_ROUND = 50;
 
 export function watchAgents(context: Context): void {
   const { cluster, memory, plan, now } = context;
@@ -44,19 +47,43 @@ export function whyNothingGoes({ cluster, plan }: Context): string | undefined {
 /** They run nothing, and are no room. What they were launched for is bought again. */
 export function removeBrokenInstances(context: Context, managed: ManagedGroup): void {
   const { notes, plan, settings, now } = context;
-  const { group, memory } = managed;
-  if (managed.whyNotSized || managed.whyNotShrunk || whyNothingGoes(context)) return;
+  const { group } = managed;
+  if (managed.broken.length === 0 || managed.whyNotSized || managed.whyNotShrunk || whyNothingGoes(context)) return;
   if (managed.broken.some((member) => isProtected(group, member))) {
     plan.warnings.add(`Group ${group.name} has instances that never registered, but they are protected.`);
   }
   const reprieved = new Set(notes.reprieves.filter(({ until }) => until > now).map(({ instanceId }) => instanceId));
-  const staying = managed.broken.filter(({ id }) => !context.drains.has(id));
-  const removable = staying.filter((member) => !isProtected(group, member) && !reprieved.has(member.id));
-  // At its minimum the group would launch another at once, whatever our pause says.
-  const aboveMinimum = Math.max(0, managed.desired - group.min - (managed.broken.length - staying.length));
-  const most = isPaused(memory, now) ? Math.min(aboveMinimum, MOST_REMOVED_A_ROUND) : MOST_REMOVED_A_ROUND;
+  const removable = managed.broken.filter(
+    (member) => !context.drains.has(member.id) && !reprieved.has(member.id) && !isProtected(group, member),
+  );
   const reason = `It did not register within ${settings.launchTimeoutMinutes} minutes`;
-  for (const { id } of removable.slice(0, most)) {
+  for (const { id } of thoseThatGoNow(context, managed, removable)) {
     plan.drains.push({ instanceId: id, group: group.name, cause: 'replace', busy: false, reason });
   }
+}
+
+function thoseThatGoNow(context: Context, managed: ManagedGroup, removable: readonly Member[]): Member[] {
+  const { group, live, desired, memory } = managed;
+  const staying = live.filter(({ id }) => !context.drains.has(id));
+  const zones = new ZoneCounts(group.zones, staying);
+  let size = desired - (live.length - staying.length);
+  // A full group cannot wait for a launch to even its zones out.
+  const keepsBalance = rebalancesZones(group) && size < group.max;
+  const left = new Set(removable);
+  const going: Member[] = [];
+  while (going.length < MOST_REMOVED_A_ROUND) {
+    const next = minBy(left, ({ zone }) => -zones.of(zone));
+    if (!next) break;
+    if (size <= group.min) {
+      // The group launches another in its place at once, whatever our pause says.
+      if (isPaused(memory, context.now)) break;
+    } else {
+      if (keepsBalance && (managed.unfilled > 0 || zones.wouldTilt(next.zone))) break;
+      zones.add(next.zone, -1);
+      size--;
+    }
+    left.delete(next);
+    going.push(next);
+  }
+  return going;
 }

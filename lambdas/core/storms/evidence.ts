@@ -57,6 +57,7 @@ const lastJudgedAt = (memory: Memory, now: number): number => (memory.stormsJudg
 export function weigh(context: Context, memory: ServiceMemory, { health, wait, failures }: Evidence): Failure[] {
   const { now } = context;
   if (wait === 'excused') memory.excusedAt = now;
+  if (memory.unused) memory.unused.registered ||= newestRegistration(context) > memory.unused.at;
   // A service that we do not remember was healthy when storms were last judged.
   const stableAt = health.down ? (memory.stableAt ?? lastJudgedAt(context.memory, now)) : now;
   const { judgedFrom = 0, excusedAt = 0 } = memory;
@@ -106,7 +107,7 @@ export function stormOf(context: Context, memory: ServiceMemory, evidence: Evide
 }
 
 function unusedRounds(context: Context, { unused, excusedAt = 0 }: ServiceMemory): Storm | undefined {
-  if (!unused || unused.rounds < UNUSED_ROUNDS || newestRegistration(context) <= unused.at) return undefined;
+  if (!unused?.registered || unused.rounds < UNUSED_ROUNDS) return undefined;
   const registeredBy = unused.at + context.settings.launchTimeoutMinutes * MINUTE;
   if (context.now - Math.max(registeredBy, excusedAt) < LONGEST_ECS_BACK_OFF_MS) return undefined;
   const minutes = Math.round((context.now - unused.at) / MINUTE);
