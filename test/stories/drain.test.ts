@@ -59,7 +59,7 @@ it('takes a draining instance back rather than buy one', async () => {
 it.each([
   ['reactivates it', 'Undone', ({ cluster }) => cluster.activateByHand(B)],
   ['protects it', 'Undone', ({ cluster }) => cluster.protectInstance(B)],
-  ["raises its group's minimum", 'Undone', ({ cluster }) => cluster.resizeGroup('main', { min: 2 })],
+  ["raises its group's minimum", 'Taken back', ({ cluster }) => cluster.resizeGroup('main', { min: 2 })],
   ['pauses scale-in', 'Taken back', ({ setSwitches }) => setSwitches({ paused: 'scaleIn' })],
 ])('keeps the instance when an operator %s', async (_, ending, intervene) => {
   const told = await draining();

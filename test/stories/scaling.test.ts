@@ -95,6 +95,34 @@ describe('scaling out', () => {
   });
 });
 
+describe('one kind of event, with no poll and no other, wakes a decision', () => {
+  async function hearingOnly(type: string) {
+    const told = await story(noneSpare());
+    told.platform.faults.event = (event) => (event['detail-type'] === type ? undefined : 'drop');
+    return told;
+  }
+
+  it.each([
+    [INSTANCE_CHANGED, ({ cluster }) => cluster.setDesired('web', 12)],
+    ['ECS Service Action', ({ cluster }) => cluster.addService({ name: 'big', cpu: 4096, memory: 1024, desired: 1 })],
+    ['ECS Deployment State Change', ({ cluster }) => cluster.deploy('web')],
+  ])('%s', async (type, happen) => {
+    const told = await hearingOnly(type);
+    happen(told);
+    await told.run(0.25);
+    expect(told.group.desired).toBe(3);
+  });
+
+  it('EC2 Instance Launch Unsuccessful', async () => {
+    const { world, cluster, run, history } = await hearingOnly('EC2 Instance Launch Unsuccessful');
+    world.startIncident({ kind: 'launchesFail', cause: 'quota' });
+    await run(0.1);
+    cluster.resizeGroup('main', { desired: 3 });
+    await run(3);
+    expect((await history('launchFailed'))[0]).toMatchObject({ subject: 'main' });
+  });
+});
+
 describe('events that are not ours', () => {
   const arn = (resource) => `arn:aws:ecs:us-east-1:123456789012:${resource}`;
   const event = (source, type, detail, resources: string[] = []) => ({

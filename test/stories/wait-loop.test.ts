@@ -159,6 +159,19 @@ describe('scale-in', () => {
     expect([loops('down')[1].status, drains()]).toEqual(['RUNNING', []]);
   });
 
+  it('gets its checks and its drain through a stream of events that never frees the lease', async () => {
+    const { cloud, cluster, until, loops, figures } = await story(oneSpare());
+    const detail = { clusterArn: cluster.arn, ec2InstanceId: A, status: 'ACTIVE', agentConnected: true };
+    const send = () => {
+      cloud.emit({ source: 'aws.ecs', 'detail-type': 'ECS Container Instance State Change', resources: [], detail });
+      cloud.clock.after(500, send);
+    };
+    send();
+    await until(() => !cluster.instances.has(B), 10);
+    expect(endings(loops('down'))).toEqual(['Scaled in']);
+    expect(await figures()).toMatchObject({ tasksKilled: 0 });
+  });
+
   it('waits out the cooldown after a launch', async () => {
     const { cluster, run, until, loops, writes } = await story(oneSpare());
     cluster.setDesired('web', 12);
