@@ -1,5 +1,5 @@
 import { decide } from './decide';
-import { isProtected, standingOf } from './groups/standing';
+import { isGoing, isProtected, standingOf } from './groups/standing';
 import type { Cluster, Group, Member } from './model';
 import type { Unplaceable, Verdict } from './plan';
 import type { Settings } from './settings';
@@ -23,8 +23,9 @@ export function preview(cluster: Cluster, settings: Settings, now: number): Plan
   const remove = [...plan.surplus, ...plan.drains].map(({ instanceId, reason }) => ({ instanceId, reason }));
   const removed = new Set(remove.map(({ instanceId }) => instanceId));
   const statuses = new Map(cluster.instances.map(({ id, status }) => [id, status]));
-  const whyKept = ({ id, lifecycleState }: Member) => {
-    if (lifecycleState.startsWith('Terminat') || cluster.goneInstances.includes(id)) return 'It is already terminating';
+  const whyKept = (member: Member) => {
+    const { id } = member;
+    if (isGoing(member) || cluster.goneInstances.includes(id)) return 'It is already leaving its group';
     if (statuses.get(id) === 'DRAINING') return 'It is already draining';
     return (statuses.has(id) && plan.kept.get(id)) || 'It has not registered';
   };

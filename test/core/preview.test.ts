@@ -13,7 +13,7 @@ it('gives every member that stays its own reason', () => {
       'i-1': desired === 4 ? 'Group main has instances on their way' : 'The cluster is growing',
       'i-2': 'It has not registered',
       'i-3': 'It is already draining',
-      'i-4': 'It is already terminating',
+      'i-4': 'It is already leaving its group',
     });
   }
 });

@@ -10,6 +10,9 @@ export const hasTag = (tags: Group['tags'], key: string, value = 'true'): boolea
 export const isLive = (member: Member): boolean =>
   /^(?:Pending|InService|ReplacingRootVolume|RootVolumeReplaced)/.test(member.lifecycleState);
 
+/** Its group is terminating it, or sending it back to a warm pool. */
+export const isGoing = (member: Member): boolean => /^(?:Terminat|Warmed)/.test(member.lifecycleState);
+
 export const rebalancesZones = (group: Group): boolean => !group.suspendedProcesses.includes('AZRebalance');
 
 export interface Standing {

@@ -23,6 +23,8 @@ export interface Host {
   readonly registeredAt: number;
   readonly capacity: Size & { readonly gpus: number };
   readonly tasks: readonly Task[];
+  /** It may run other tasks than those. */
+  readonly unlisted?: boolean;
   /** What is free. */
   cpu: number;
   memoryMiB: number;

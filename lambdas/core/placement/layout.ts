@@ -1,5 +1,6 @@
 import type { Context } from '../context';
 import { type Waiting, waitingTasksOf } from '../demand/waiting';
+import { isGoing } from '../groups/standing';
 import { groupBy, tally } from '../lists';
 import type { Cluster, Instance, Member, Size, Task } from '../model';
 import { type Host, reserveForDaemons } from './host';
@@ -46,13 +47,17 @@ export function layOut(context: Context, workloads: Workloads, takenBack: Readon
   for (const instance of cluster.instances) {
     if (gone.has(instance.id)) continue;
     const { group, member } = memberships.get(instance.id) ?? {};
-    const host = hostOf(cluster, instance, group, tasksOn.get(instance.arn) ?? [], daemons);
-    if (!unlisted.has(instance.id) || instance.taskCount === 0) reserveForDaemons(host, daemons);
+    const host: Host = {
+      ...hostOf(cluster, instance, tasksOn.get(instance.arn) ?? [], daemons),
+      group,
+      unlisted: unlisted.has(instance.id) && instance.taskCount > 0,
+    };
+    if (!host.unlisted) reserveForDaemons(host, daemons);
     hosts.set(instance.id, host);
 
     const drain = context.drains.get(instance.id);
     const returning = takenBack.has(instance.id) || drain?.phase === 'undoing';
-    const doomed = member?.lifecycleState.startsWith('Terminat');
+    const doomed = member && isGoing(member);
     if (doomed || (!returning && (drain || instance.status === 'DRAINING'))) leaving.add(host);
     else if (instance.agentConnected && (returning || instance.status === 'ACTIVE')) open.push(host);
   }
@@ -86,13 +91,7 @@ const needsOnlySpace = (workload: Workload): boolean =>
 export const gpusOf = (cluster: Cluster, instance: Instance): number =>
   instance.gpus?.registered ?? cluster.instanceTypes[instance.type]?.gpus ?? 0;
 
-function hostOf(
-  cluster: Cluster,
-  instance: Instance,
-  group: string | undefined,
-  tasks: readonly Task[],
-  daemons: readonly Workload[],
-): Host {
+function hostOf(cluster: Cluster, instance: Instance, tasks: readonly Task[], daemons: readonly Workload[]): Host {
   const totalGpus = gpusOf(cluster, instance);
   const tasksByGroup = new Map<string, number>();
   let gpus = totalGpus;
@@ -107,7 +106,6 @@ function hostOf(
   return {
     id: instance.id,
     zone: instance.zone,
-    group,
     instance,
     attributes: instance.attributes,
     attributesKnown: true,

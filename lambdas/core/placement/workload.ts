@@ -63,6 +63,10 @@ export const plainWorkload = (name: string, { cpu, memoryMiB }: Size): Workload 
   prefers: 'fewest',
 });
 
+/** Whether it fits an instance turns on the tasks there, beyond the free resources that ECS reports. */
+export const dependsOnNeighbours = ({ awsvpc, gpus, distinct, queries }: Workload): boolean =>
+  awsvpc || gpus !== 0 || distinct || queries.some((query) => query.dependsOnTasks);
+
 export const primaryOf = (service: Service): Deployment | undefined =>
   service.deployments.find((deployment) => deployment.status === 'PRIMARY') ?? service.deployments[0];
 

@@ -62,7 +62,8 @@ function shortageOn(host: Host, { cpu, memoryMiB, gpus, ports, awsvpc }: Workloa
   if (awsvpc && host.interfaces < 1) return `has no free network interface${beside}`;
   const port = ports.find((one) => host.takenPorts.has(one));
   if (port) return `keeps port ${port} for itself or a daemon`;
-  return gpus ? `has ${plural(host.gpus, 'GPU')}${beside}, and the task needs more` : 'cannot reserve so many ports';
+  if (gpus === 0) return 'cannot reserve so many ports';
+  return host.capacity.gpus === 0 ? 'has no GPU' : `has ${plural(host.gpus, 'GPU')} free, and the task needs ${gpus}`;
 }
 
 function whyNotGrown(context: Context, growth: Growth): string {

@@ -78,8 +78,8 @@ describe('tasks on a draining instance', () => {
     expect(waiting({ instances, services: [web(4)] })).toBe(tasks);
   });
 
-  it('wait as soon as the group terminates the instance', () => {
-    const instances = [{ runs: { web: 4 }, member: { lifecycleState: 'Terminating:Wait' } }];
+  it.each(['Terminating:Wait', 'Warmed:Pending:Wait'])('wait as soon as it is in %s', (lifecycleState) => {
+    const instances = [{ runs: { web: 4 }, member: { lifecycleState } }];
     expect(waiting({ instances, services: [web(4)] })).toBe(4);
   });
 

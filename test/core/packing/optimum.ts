@@ -63,7 +63,7 @@ function* fullLoads(items: readonly Item[], room: readonly number[], counts: num
 }
 
 /** The least cost of packing everything, from an integer programme over every way to fill a bin. */
-function optimum(items: readonly Item[], bins: readonly Bin[], copies: 'whole' | 'fractional'): number {
+export function optimum(items: readonly Item[], bins: readonly Bin[], copies: 'whole' | 'fractional'): number {
   const loads = bins.flatMap(({ capacity, cost }) =>
     [...fullLoads(items, capacity)].map((counts) => ({ counts, cost })),
   );

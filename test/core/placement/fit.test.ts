@@ -105,6 +105,12 @@ describe('GPUs', () => {
     expect(plan({ groups, services }).launched).toEqual({ gpu: 1, main: 1 });
   });
 
+  it('says which group has too few', () => {
+    expect(plan({ groups, services: [small('train', 1, { gpus: 8 })] }).unplaceable[0].reason).toBe(
+      'No group can run it: an instance of group main has no GPU; an instance of group gpu has 4 GPUs free, and the task needs 8',
+    );
+  });
+
   it('keeps no headroom for them', () => {
     const instances = [{ group: 'gpu', runs: { train: 4 } }];
     expect(planOf({ groups, instances, services: [small('train', 4, { gpus: 1 })] }).launched).toEqual({});

@@ -117,6 +117,16 @@ describe('assist mode', () => {
     });
   });
 
+  it.each([
+    { runs: [4, 0], drained: 0 },
+    { runs: [1, 1, 1, 1, 0], drained: 4 },
+  ])('drains $drained of $runs where ECS wants a fifth of the group empty', ({ runs, drained }) => {
+    const roomy = [{ ...groups[0], provider: { ...provider, targetCapacity: 80 } }];
+    expect(planOf({ groups: roomy, instances: running(...runs), services: [web(4)] }, none).removed).toHaveLength(
+      drained,
+    );
+  });
+
   it('leaves the launching to ECS, even in a dry run', () => {
     for (const dryRun of [false, true]) {
       expect(planOf({ groups, instances, services: [web(20)] }, { dryRun })).toMatchObject({

@@ -1,0 +1,53 @@
+// The decision against the simulator's scheduler, which shares no code with it.
+import { describe, expect, it } from 'vitest';
+import { simulation } from '../support/simulation';
+import { randomScenario, seeds, unattended } from './random-cluster';
+
+describe('on a random cluster', () => {
+  it.each(seeds(25))('three decisions place all that more instances could place (seed %i)', async (seed) => {
+    const { cluster, plan, waiting, grow, run } = unattended(randomScenario(seed, 2), { headroomTasks: seed % 2 });
+    await run(1);
+    for (let decision = 0; decision < 3; decision++) {
+      for (const { group, count } of (await plan()).launch) grow(group, count);
+      if (seed % 2 === 0) expect((await plan()).launch, 'bought twice').toEqual([]);
+      await run(4);
+    }
+    const left = waiting();
+    for (const { name, zones } of cluster.groups.values()) grow(name, zones.length);
+    await run(4);
+    expect(left).toEqual(waiting());
+  });
+
+  it.each(seeds(25))('no removal strands a task (seed %i)', async (seed) => {
+    const { cluster, plan, waiting, run } = unattended(randomScenario(seed, 12), { headroomTasks: seed % 2 });
+    await run(2);
+    const before = waiting();
+    const zonesOf = ({ tasks }) => Math.min(2, new Set([...tasks].map(({ instance }) => instance.zone)).size);
+    const replicas = [...cluster.services.values()].filter(({ spec }) => !spec.daemon);
+    const zonesBefore = replicas.map(zonesOf);
+    for (const { instanceId } of (await plan()).remove) {
+      cluster.drainByHand(instanceId);
+      await run(6);
+      expect([...cluster.instances.get(instanceId).tasks].map(({ service }) => service.name)).toEqual([]);
+    }
+    expect(waiting()).toEqual(before);
+    expect(replicas.filter((service, index) => zonesOf(service) < zonesBefore[index]).map(({ name }) => name)).toEqual(
+      [],
+    );
+  });
+
+  it.each(seeds(4))('steady demand reaches a size and stays there (seed %i)', async (seed) => {
+    const settings = {
+      downCooldownMinutes: 1,
+      upCooldownMinutes: 1,
+      downPeriods: 1,
+      disruptionBudgetPercent: 50,
+      adaptive: false,
+    };
+    const { run, result } = await simulation({ ...randomScenario(seed, 8), durationMinutes: 60, settings });
+    await run();
+    const { actions, faults, tasksKilled } = await result();
+    expect({ faults, tasksKilled }).toEqual({ faults: [], tasksKilled: 0 });
+    expect(actions.filter(({ minute, action }) => minute > 45 || action === 'undo')).toEqual([]);
+  });
+});
