@@ -4,12 +4,18 @@ import type { DRAIN_ENDINGS, PENDING_ENDINGS } from './names';
 export type Direction = 'up' | 'down';
 
 /**
- * Why an instance drains. We chose the first three and may undo them; the others happen whatever we do.
- * `assist` leaves the termination to ECS managed scaling.
+ * Why an instance drains. We chose the first four and may undo them; the others happen whatever we do.
+ * `assist` leaves the termination to ECS managed scaling. `park` keeps moved tasks off an instance, which is then
+ * taken back as its zone's headroom.
  */
-export type DrainCause = 'scaleIn' | 'replace' | 'assist' | 'hook' | 'spotInterruption';
+export type DrainCause = 'scaleIn' | 'replace' | 'assist' | 'park' | 'hook' | 'spotInterruption';
 
 export const isChosen = (cause: DrainCause): boolean => cause !== 'hook' && cause !== 'spotInterruption';
+
+export const isTakenBackOnDemand = (cause: DrainCause): boolean => isChosen(cause) && cause !== 'replace';
+
+export const endsInTermination = (cause: DrainCause): boolean =>
+  cause === 'scaleIn' || cause === 'replace' || cause === 'spotInterruption';
 
 export interface Drain {
   readonly instanceId: string;

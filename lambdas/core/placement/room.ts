@@ -107,7 +107,10 @@ export class Room {
     let best: Choice | undefined;
     for (const [zone, shelves] of [...this.zones].sort(([a], [b]) => tasksIn(a) - tasksIn(b))) {
       if (best && tasksIn(zone) > tasksIn(best.host.zone)) break;
-      best = bestOf(shelves, workload, tieBreak, best);
+      const choice = bestOf(shelves, workload, tieBreak);
+      // Between tied zones, ECS may well pick the zone before it looks at any instance.
+      const rank = workload.spreadsOverZones ? best?.rank : choice?.rank;
+      if (choice && beats(rank ?? 0, choice.score, best)) best = choice;
     }
     return best?.host;
   }
@@ -136,10 +139,10 @@ export class Room {
   }
 }
 
-function bestOf(shelves: Shelves, workload: Workload, tieBreak: TieBreak, soFar: Choice | undefined) {
+function bestOf(shelves: Shelves, workload: Workload, tieBreak: TieBreak): Choice | undefined {
   const { prefers } = workload;
   const packs = prefers === 'cpu' || prefers === 'memoryMiB';
-  let best = soFar;
+  let best: Choice | undefined;
   let compared = 0;
   shelves.visit(workload, packs ? 'fullest' : 'emptiest', (host) => {
     if (!fits(host, workload)) return true;

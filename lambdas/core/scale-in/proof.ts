@@ -7,13 +7,13 @@ import { ZoneCounts } from '../groups/zones';
 import type { Headroom } from '../headroom';
 import { getOrAdd, sumOf, tally } from '../lists';
 import type { Member, Service, Task } from '../model';
-import { type Host, timesInto } from '../placement/host';
+import type { Host } from '../placement/host';
 import type { Layout } from '../placement/layout';
-import type { TieBreak } from '../placement/room';
-import type { Workload } from '../placement/workload';
 import { isStable } from '../storms/health';
 import { isDaemon, whyTasksStay } from './blockers';
 import { HeadroomGuard } from './headroom-guard';
+import { isParked } from './parking';
+import { moveWithWorstLuck } from './worst-luck';
 
 export interface Candidate {
   readonly host: Host;
@@ -47,13 +47,16 @@ export class Proof {
   constructor(
     private readonly context: Context,
     private readonly layout: Layout,
-    private readonly headroom?: Headroom,
+    headroom?: Headroom,
   ) {
     this.unlisted = new Set(context.cluster.unlistedInstances);
     const reprieves = context.notes.reprieves.filter(({ until }) => until > context.now);
     this.reprieves = new Map(reprieves.map(({ instanceId, reason }) => [instanceId, reason]));
     this.guard = headroom && new HeadroomGuard(layout.room, headroom);
-    for (const host of layout.leaving) this.countMoving(host.tasks);
+    for (const host of layout.leaving) {
+      this.countMoving(host.tasks);
+      if (isParked(context, host.id)) this.guard?.countParked(host);
+    }
   }
 
   /** Reasons that no other removal changes. */
@@ -74,56 +77,40 @@ export class Proof {
     return rebalancesZones(managed.group) && this.zonesOf(managed).wouldTilt(host.zone);
   }
 
-  zonesOf(managed: ManagedGroup): ZoneCounts {
+  private zonesOf(managed: ManagedGroup): ZoneCounts {
     return getOrAdd(this.zones, managed, () => new ZoneCounts(managed.group.zones, this.stayingIn(managed)));
   }
 
-  /** Takes the instance out of the room, or says why it has to stay. */
+  /** Takes the instance out of the room and out of its group, or says why it has to stay. */
   remove(candidate: Candidate): string | undefined {
-    const { host, managed, tasks } = candidate;
-    const reason =
-      this.whyLastTasks(tasks) ??
-      this.layout.room.attempt(
-        () => this.moveTasks(candidate),
-        (refusal) => refusal === undefined,
-      );
+    const { host, managed } = candidate;
+    const reason = this.guard?.whyReserved(host) ?? this.empty(candidate, this.guard);
     if (reason) return reason;
     this.zonesOf(managed).add(host.zone, -1);
     this.sizes.set(managed, this.sizeOf(managed) - 1);
-    this.countMoving(tasks);
     return undefined;
   }
 
-  private moveTasks({ host, tasks }: Candidate): string | undefined {
-    const { room, workloads } = this.layout;
-    // Small tasks that go first can break up the space that a large one needs, and ECS promises no order.
-    const load = [...tasks.flatMap((task) => workloads.ofTask(task) ?? []), ...host.guests];
-    load.sort((a, b) => a[room.scarce] - b[room.scarce]);
-    const spreadOut = [...new Set(load)].filter(({ taskGroup }) => room.spreadOf(taskGroup).size > 1);
-    const tieBreak = this.worstLuck(load);
-    const touched = new Set([host.zone]);
-
-    room.close(host);
-    for (const workload of load) {
-      const target = room.place(workload, tieBreak);
-      if (!target) return `A task of ${workload.name} would not be sure of room elsewhere`;
-      touched.add(target.zone);
-    }
-    const cornered = spreadOut.find(({ taskGroup }) => room.spreadOf(taskGroup).size < 2);
-    return cornered ? `${cornered.name} would be left in one zone` : this.guard?.whyBroken(touched);
+  /** Takes it out of the room for the time being. Once empty, it is headroom that no moved task can land on. */
+  park(candidate: Candidate): string | undefined {
+    const reason = this.empty(candidate, undefined);
+    if (!reason) this.guard?.countParked(candidate.host);
+    return reason;
   }
 
-  /** The host where the task does most harm: to room for the largest task to move, to headroom, to its own spread. */
-  private worstLuck(load: readonly Workload[]): TieBreak {
-    const { room } = this.layout;
-    const slots = this.headroom?.count ? this.headroom.slots.map(({ workload }) => workload) : [];
-    const precious = [...load.slice(-1), ...slots];
-    return (host, workload) => {
-      const after = { cpu: host.cpu - workload.cpu, memoryMiB: host.memoryMiB - workload.memoryMiB };
-      const lost = sumOf(precious, (size) => timesInto(host, size) - timesInto(after, size) || 0);
-      const crowds = !workload.spreadsOverZones && room.spreadOf(workload.taskGroup).has(host.zone);
-      return 2 * (lost + Number(crowds)) + host[room.scarce] / host.capacity[room.scarce];
-    };
+  lacksParking(zone: string): boolean {
+    return this.guard?.guards(zone) ?? false;
+  }
+
+  private empty({ host, tasks }: Candidate, guard: HeadroomGuard | undefined): string | undefined {
+    const { room, workloads } = this.layout;
+    // A quarantined service's stable tasks pin their instance. Its others are about to fail anyway.
+    const wanted = tasks.filter((task) => !this.context.isHeld(task.service));
+    const load = [...wanted.flatMap((task) => workloads.ofTask(task) ?? []), ...host.guests];
+    const move = { room, host, load, guard, unlisted: this.unlisted };
+    const reason = this.whyLastTasks(wanted) ?? moveWithWorstLuck(move);
+    if (!reason) this.countMoving(wanted);
+    return reason;
   }
 
   private whyIrreplaceable(tasks: readonly Task[]): string | undefined {
@@ -168,7 +155,9 @@ export class Proof {
 
   private stayingIn(managed: ManagedGroup): Member[] {
     const { drains } = this.context;
-    return managed.live.filter(({ id }) => (drains.get(id)?.phase ?? 'undoing') === 'undoing');
+    return managed.live.filter(
+      ({ id }) => !drains.has(id) || drains.get(id)?.phase === 'undoing' || isParked(this.context, id),
+    );
   }
 
   private sizeOf(managed: ManagedGroup): number {

@@ -3,13 +3,14 @@ import { isDeploying } from '../demand/waiting';
 import { whyNothingGoes } from '../groups/health';
 import { plural } from '../lists';
 import type { Pending } from '../memory';
-import { isChosen } from '../records';
+import { endsInTermination, isChosen } from '../records';
 import type { ScaleOut } from '../scale-out/scale-out';
 import { HOUR, MINUTE } from '../time';
 import { type Figures, WaitLoop } from '../wait-loop';
 import { type Refusal, removeOne, whyNotNow } from './classic';
 import { consolidate } from './consolidation';
-import { budgetOf, findSurplus, removalOf, type Scene, type Search, type Surplus } from './surplus';
+import { unpark } from './parking';
+import { budgetOf, findSurplus, parkingOf, removalOf, type Scene, type Search, type Surplus } from './surplus';
 
 const WAVE_CHECK_SECONDS = 45;
 /** Keeps an execution well within the 25,000 events of its history. What is left is found again. */
@@ -33,6 +34,7 @@ export function planScaleIn(scene: Scene, scaleOut: ScaleOut): void {
     else if (loop.pending.drained === undefined) check(scene, loop, loop.pending);
     else startWave(scene, loop, loop.pending);
   }
+  if (!loop.pending) unpark(context);
 }
 
 function whyNoScaleIn(scene: Scene, scaleOut: ScaleOut): Refusal | undefined {
@@ -65,10 +67,11 @@ function preview(scene: Scene, refusal: Refusal | undefined): void {
   for (const [id, reason] of kept) plan.kept.set(id, reason);
 }
 
-/** An instance that only waits for managed scaling to take it holds nothing up. */
+/** An empty instance that is parked, or waits for managed scaling, holds nothing up. */
 const isWaveRunning = ({ context }: Scene): boolean =>
   context.notes.drains.some(
-    ({ cause, phase, emptySince }) => isChosen(cause) && phase === 'draining' && !(cause === 'assist' && emptySince),
+    ({ cause, phase, emptySince }) =>
+      isChosen(cause) && phase === 'draining' && (endsInTermination(cause) || !emptySince),
   );
 
 function isDue(scene: Scene): boolean {
@@ -80,16 +83,21 @@ function isDue(scene: Scene): boolean {
 const idsOf = ({ removed }: Surplus): string[] => removed.map(({ host }) => host.id);
 const figuresOf = (ids: readonly string[]): Figures => ({ spare: ids.length, instances: ids.slice(0, MOST_IDS_SHOWN) });
 
+const searchOf = ({ spare = [], toPark = [] }: Pending): Search => ({
+  among: new Set([...spare, ...toPark]),
+  mayPark: ({ host }) => toPark.includes(host.id),
+});
+
 function begin(scene: Scene, loop: WaitLoop): void {
   const surplus = surplusOf(scene);
   const spare = idsOf(surplus);
   if (spare.length === 0) return;
-  const details = { spare, withoutHeadroom: surplus.withoutHeadroom };
+  const details = { spare, toPark: surplus.parked.map(({ host }) => host.id) };
   loop.start(`${plural(spare.length, 'instance')} could go`, figuresOf(spare), details);
 }
 
 function check(scene: Scene, loop: WaitLoop, pending: Pending): void {
-  const surplus = surplusOf(scene, { among: new Set(pending.spare), withoutHeadroom: pending.withoutHeadroom });
+  const surplus = surplusOf(scene, searchOf(pending));
   const spare = idsOf(surplus);
   if (spare.length === 0) {
     const { ending, reason } = whyNoLongerSpare(scene, pending, surplus);
@@ -116,8 +124,7 @@ function startWave(scene: Scene, loop: WaitLoop, pending: Pending): void {
   const { context } = scene;
   const overdue = context.now - pending.startedAt > LONGEST_WAVES_MS;
   const wave = findSurplus(scene, {
-    among: new Set(overdue ? [] : pending.spare),
-    withoutHeadroom: pending.withoutHeadroom,
+    ...(overdue ? { among: new Set() } : searchOf(pending)),
     veto: ({ managed, tasks }, removed) => {
       const busy = removed.filter((other) => other.managed === managed && other.tasks.length > 0).length;
       const overBudget = tasks.length > 0 && busy >= budgetOf(context, managed.live.length);
@@ -125,14 +132,14 @@ function startWave(scene: Scene, loop: WaitLoop, pending: Pending): void {
     },
   });
   const going = new Set(idsOf(wave));
-  context.plan.drains.push(...wave.removed.map(removalOf));
+  context.plan.drains.push(...wave.parked.map(parkingOf), ...wave.removed.map(removalOf));
   if (going.size > 0) context.memory.scaledInAt = context.now;
   pending.spare = pending.spare?.filter((id) => !going.has(id));
   pending.drained = (pending.drained ?? 0) + going.size;
 
   const figures = { ...figuresOf([...going]), drained: pending.drained };
-  // Headroom stays suspended only while this is pending, so then it has to outlast its last wave.
-  const more = going.size > 0 && (pending.withoutHeadroom || (pending.spare?.length ?? 0) > 0);
+  // Instances stay parked only while this is pending, so then it has to outlast its last wave.
+  const more = going.size + wave.parked.length > 0 && Boolean(pending.toPark?.length || pending.spare?.length);
   if (context.settings.dryRun) loop.end('dryRun', `${plural(going.size, 'instance')} would drain first`, figures);
   else if (more) loop.wait(`A wave of ${plural(going.size, 'instance')} is draining`, figures, WAVE_CHECK_SECONDS);
   else if (pending.drained > 0) loop.end('removed', `${plural(pending.drained, 'instance')} sent to drain`, figures);

@@ -17,17 +17,17 @@ export interface Scene {
 export interface Search {
   /** Consider only these. */
   readonly among?: ReadonlySet<string>;
-  readonly withoutHeadroom?: boolean;
-  /** A further reason to keep an instance, given what is already to go. */
-  readonly veto?: (candidate: Candidate, removed: readonly Candidate[]) => string | undefined;
-  readonly afterEach?: (proof: Proof) => void;
+  /** Those that may be parked first, as far as their zones need it. */
+  readonly mayPark?: (candidate: Candidate) => boolean;
+  /** A further reason to keep an instance, given what is already to drain. */
+  readonly veto?: (candidate: Candidate, draining: readonly Candidate[]) => string | undefined;
 }
 
 export interface Surplus {
   readonly removed: readonly Candidate[];
+  readonly parked: readonly Candidate[];
   /** Reasons, by EC2 id. */
   readonly kept: ReadonlyMap<string, string>;
-  readonly withoutHeadroom?: boolean;
 }
 
 /** Leaves the room as it found it. */
@@ -39,43 +39,46 @@ export function findSurplus(scene: Scene, search: Search = {}): Surplus {
 }
 
 function removeEmptiestFirst({ context, layout, groups, headroom }: Scene, search: Search): Surplus {
-  const proof = new Proof(context, layout, search.withoutHeadroom ? undefined : headroom);
+  const proof = new Proof(context, layout, headroom);
   const kept = new Map<string, string>();
-  const removed: Candidate[] = [];
+  const keep = ({ host }: Candidate, reason: string | undefined) => reason !== undefined && kept.set(host.id, reason);
   const movable = groups
     .flatMap((managed) => candidatesOf(layout, managed))
+    .filter(({ host }) => search.among?.has(host.id) ?? true)
     .filter((candidate) => {
-      const { host, managed } = candidate;
-      if (search.among && !search.among.has(host.id)) return false;
-      const closed = layout.room.isOpen(host) ? undefined : 'Its agent is disconnected, or it is not ACTIVE';
-      const reason = whyGroupStays(managed) ?? closed ?? proof.whyPinned(candidate);
-      if (reason) kept.set(host.id, reason);
-      return !reason;
+      const closed = layout.room.isOpen(candidate.host) ? undefined : 'Its agent is disconnected, or it is not ACTIVE';
+      return !keep(candidate, whyGroupStays(candidate.managed) ?? closed ?? proof.whyPinned(candidate));
     });
-
-  // A queue for each zone of each group, since the balance of zones decides whose turn it is.
   const loads = new Map(movable.map((candidate) => [candidate, loadOf(candidate)]));
   const lightness = (candidate?: Candidate) => (candidate && loads.get(candidate)) ?? 0;
-  const fullestFirst = movable.toSorted((a, b) => lightness(b) - lightness(a));
+  movable.sort((a, b) => lightness(a) - lightness(b));
+
+  const draining: Candidate[] = [];
+  for (const candidate of movable) {
+    if (!search.mayPark?.(candidate) || !proof.lacksParking(candidate.host.zone)) continue;
+    const reason = search.veto?.(candidate, draining) ?? proof.park(candidate);
+    keep(candidate, reason ?? "It is emptied during the waves, and then holds its zone's headroom");
+    if (!reason) draining.push(candidate);
+  }
+  const parked = [...draining];
+
+  // A queue for each zone of each group, since the balance of zones decides whose turn it is.
+  const fullestFirst = movable.filter(({ host }) => !kept.has(host.id)).reverse();
   const queues = [...groupBy(fullestFirst, ({ managed, host }) => `${host.zone} ${managed.name}`).values()];
-  const whyNotItsTurn = (candidate: Candidate) => {
-    const { name, group } = candidate.managed;
-    if (proof.isAtMinimum(candidate.managed)) return `Group ${name} would be below its minimum of ${group.min}`;
-    return proof.wouldTilt(candidate) ? `The zones of group ${name} would be out of balance` : undefined;
-  };
   for (;;) {
-    const ready = queues.filter((queue) => queue.slice(-1).some((next) => !whyNotItsTurn(next)));
+    const ready = queues.filter((queue) => queue.slice(-1).some((next) => !whyNotItsTurn(proof, next)));
     const candidate = minBy(ready, (queue) => lightness(queue.at(-1)))?.pop();
     if (!candidate) break;
-    const reason = search.veto?.(candidate, removed) ?? proof.remove(candidate);
-    if (reason) kept.set(candidate.host.id, reason);
-    else {
-      removed.push(candidate);
-      search.afterEach?.(proof);
-    }
+    if (!keep(candidate, search.veto?.(candidate, draining) ?? proof.remove(candidate))) draining.push(candidate);
   }
-  for (const candidate of queues.flat()) kept.set(candidate.host.id, whyNotItsTurn(candidate) ?? '');
-  return { removed, kept, withoutHeadroom: search.withoutHeadroom };
+  for (const candidate of queues.flat()) keep(candidate, whyNotItsTurn(proof, candidate));
+  return { removed: draining.slice(parked.length), parked, kept };
+}
+
+function whyNotItsTurn(proof: Proof, candidate: Candidate): string | undefined {
+  const { name, group } = candidate.managed;
+  if (proof.isAtMinimum(candidate.managed)) return `Group ${name} would be below its minimum of ${group.min}`;
+  return proof.wouldTilt(candidate) ? `The zones of group ${name} would be out of balance` : undefined;
 }
 
 function whyGroupStays(managed: ManagedGroup): string | undefined {
@@ -95,6 +98,14 @@ export function removalOf({ host, managed, tasks }: Candidate): Removal {
   const reason = tasks.length > 0 ? `There is room elsewhere for its ${plural(tasks.length, 'task')}` : 'It is empty';
   const cause = managed.assisted ? 'assist' : 'scaleIn';
   return { instanceId: host.id, group: managed.name, cause, busy: tasks.length > 0, reason };
+}
+
+export function parkingOf(candidate: Candidate): Removal {
+  return {
+    ...removalOf(candidate),
+    cause: 'park',
+    reason: 'It is parked, so that moved tasks leave it free as headroom',
+  };
 }
 
 /** How many busy instances of a group may drain at once. */

@@ -2,6 +2,7 @@
 import type { Context } from '../context';
 import { describeSlot, type Headroom, type Slot } from '../headroom';
 import { plural } from '../lists';
+import type { Drain } from '../records';
 import { growingPause, HOUR, MINUTE } from '../time';
 import { WaitLoop } from '../wait-loop';
 import type { Growth } from './growth';
@@ -10,6 +11,7 @@ import type { Shortfall } from './shortfall';
 
 /** A slot is not worth more than this many rounds of instances in the other zones. */
 const MOST_DETOUR_ROUNDS = 2;
+const DRAIN_GRACE_MS = 3 * MINUTE;
 
 /** Launches for the zones that lack headroom, when it is time to. Returns those that lack it and can still get it. */
 export function refillHeadroom(
@@ -24,8 +26,7 @@ export function refillHeadroom(
     return cheapestOffer(offersFor(growths, slot.workload), shortfall.zonesLacking(slot), longestDetour);
   };
   const lacking = [...shortfall.zones].sort();
-  const suspended = memory.pending?.down?.withoutHeadroom && memory.pending.down.drained !== undefined;
-  const needed = !suspended && lacking.length > 0 && headroom.slots.some(offerFor);
+  const needed = lacking.length > 0 && headroom.slots.some(offerFor);
   const misses = missesOf(context, growths, lacking);
   // Between tied zones a group may launch anywhere, so that many misses say nothing about the zone.
   const unexplained = misses - Math.max(0, ...headroom.slots.map(({ zones }) => zones.size - 1));
@@ -77,6 +78,10 @@ function isTime(context: Context, growths: readonly Growth[], needed: boolean, z
   }
   if (!needed || occasion.preview) return needed;
   if (now - (memory.scaledOutAt ?? 0) < settings.upCooldownMinutes * MINUTE) return false;
+  // The group still counts a draining instance when it picks a zone, and would then be out of balance without it.
+  const justDraining = ({ cause, phase, startedAt }: Drain) =>
+    cause === 'scaleIn' && phase === 'draining' && now - startedAt < DRAIN_GRACE_MS;
+  if (context.notes.drains.some(justDraining)) return false;
   if (settings.upStrategy === 'immediately') return true;
   loop.start('Zones lack headroom', figures);
   return false;

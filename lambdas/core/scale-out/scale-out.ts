@@ -5,6 +5,7 @@ import { groupBy } from '../lists';
 import type { Layout } from '../placement/layout';
 import { buyFor } from './buy';
 import { Growth } from './growth';
+import { zonesAwaited } from './offers';
 import { buyOnEcsWord, newestRegistration, noteLaunchFor, pollComplaints } from './polling';
 import { refillHeadroom } from './refill';
 import { shortfallOf } from './shortfall';
@@ -23,7 +24,8 @@ export function planScaleOut(
   headroom: Headroom,
 ): ScaleOut {
   const shortfall = shortfallOf(context, layout, headroom);
-  const growths = groups.map((managed) => new Growth(context, managed, shortfall.zones));
+  const hopedZones = new Set([...shortfall.zones, ...zonesAwaited(groups, layout.leftOver)]);
+  const growths = groups.map((managed) => new Growth(context, managed, hopedZones));
   const complaints = pollComplaints(context, layout);
 
   // The layout may be older than a quarantine that this decision began.

@@ -2,8 +2,11 @@ import type { Context } from '../context';
 import { isLost } from '../groups/health';
 import type { Headroom, Slot } from '../headroom';
 import { getOrAdd } from '../lists';
+import type { Task } from '../model';
 import { copyOf, type Host, reserve, slotsFor } from '../placement/host';
 import type { Layout } from '../placement/layout';
+import { isDaemon } from '../scale-in/blockers';
+import { isParked } from '../scale-in/parking';
 
 /** How many slots each zone lacks. */
 export class Shortfall {
@@ -47,17 +50,19 @@ export function shortfallOf(context: Context, layout: Layout, headroom: Headroom
   for (const host of layout.hosts.values()) {
     const briefly = host.group && !host.instance?.agentConnected && !isLost(context, host.id);
     if (layout.room.isOpen(host) || (briefly && !layout.leaving.has(host))) {
-      shortfall.count(anyHeld ? withoutHeldTasks(context, layout, host) : host);
+      // Headroom that a quarantined service takes is not refilled.
+      shortfall.count(anyHeld ? without(layout, host, (task) => context.isHeld(task.service)) : host);
+    } else if (isParked(context, host.id)) {
+      shortfall.count(without(layout, host, (task) => !isDaemon(task, layout.workloads.services)));
     } else if (host.group && !context.drains.has(host.id)) shortfall.include(host.zone);
   }
   return shortfall;
 }
 
-/** Headroom that a quarantined service takes is not refilled. */
-function withoutHeldTasks(context: Context, layout: Layout, host: Host): Host {
+function without(layout: Layout, host: Host, leaves: (task: Task) => boolean): Host {
   const copy = copyOf(host);
-  for (const task of host.tasks) {
-    const workload = context.isHeld(task.service) ? layout.workloads.ofTask(task) : undefined;
+  for (const task of host.tasks.filter(leaves)) {
+    const workload = layout.workloads.ofTask(task);
     if (workload) reserve(copy, workload, -1);
   }
   return copy;

@@ -2,20 +2,24 @@ import type { Context } from '../context';
 import { sumOf } from '../lists';
 import { type Layout, layOut } from '../placement/layout';
 import type { Workloads } from '../placement/workload';
+import { isTakenBackOnDemand } from '../records';
 
 const leftOverIn = (layout: Layout): number => sumOf(layout.leftOver, ({ count }) => count);
 
 /** Lays the cluster out, and takes back as few of our scale-in drains as give waiting tasks all that they can. */
 export function layOutTakingBack(context: Context, workloads: Workloads): Layout {
   const undoable = context.notes.drains
-    .filter(({ cause, phase }) => phase === 'draining' && (cause === 'scaleIn' || cause === 'assist'))
+    .filter(({ cause, phase }) => phase === 'draining' && isTakenBackOnDemand(cause))
+    .sort((a, b) => Number(b.cause === 'park') - Number(a.cause === 'park'))
     .map(({ instanceId }) => instanceId);
   const takeBack = (ids: readonly string[], reason: string) => {
     for (const instanceId of ids) context.plan.takeBacks.push({ instanceId, reason });
   };
   if (context.plan.massDisconnection !== undefined) {
-    takeBack(undoable, 'Too many agents are disconnected');
-    return layOut(context, workloads, new Set(undoable));
+    const lost = context.notes.drains.filter(({ phase, unreachable }) => phase === 'draining' && unreachable);
+    const ids = [...undoable, ...lost.map(({ instanceId }) => instanceId)];
+    takeBack(ids, 'Too many agents are disconnected');
+    return layOut(context, workloads, new Set(ids));
   }
 
   const asIs = layOut(context, workloads);

@@ -1,0 +1,74 @@
+// Where ECS holds hosts equal its choice is unknown, and so is the order in which it moves services. A removal has to
+// survive the choices that would hurt it most.
+import { sumOf } from '../lists';
+import type { Size } from '../model';
+import { type Host, timesInto } from '../placement/host';
+import type { Room, TieBreak } from '../placement/room';
+import type { Workload } from '../placement/workload';
+import type { HeadroomGuard } from './headroom-guard';
+
+export interface Move {
+  readonly room: Room;
+  readonly host: Host;
+  readonly load: readonly Workload[];
+  readonly guard: HeadroomGuard | undefined;
+  /** EC2 ids of hosts whose tasks we may not know. */
+  readonly unlisted: ReadonlySet<string>;
+}
+
+/** Closes the host and places its load. When that cannot be relied on, says why and leaves the room as it was. */
+export function moveWithWorstLuck(move: Move): string | undefined {
+  const { room, host, guard } = move;
+  // Small tasks that go first can break up the space that a large one needs.
+  const load = move.load.toSorted((a, b) => a[room.scarce] - b[room.scarce]);
+  const slots = guard?.slots ?? [];
+  const moving = (tieBreak: TieBreak) => () => moveLoad({ ...move, load }, tieBreak);
+  for (const zone of guard?.zonesAtRisk(host, load.length) ?? []) {
+    const reason = room.attempt(moving(againstZone(room, zone, slots)), () => false);
+    if (reason) return reason;
+  }
+  return room.attempt(moving(againstFit(room, [...load.slice(-1), ...slots])), (reason) => reason === undefined);
+}
+
+function moveLoad({ room, host, load, guard, unlisted }: Move, tieBreak: TieBreak): string | undefined {
+  const spreadOut = [...new Set(load)].filter(({ taskGroup }) => room.spreadOf(taskGroup).size > 1);
+  const touched = new Set([host.zone]);
+  room.close(host);
+  for (const workload of load) {
+    const target = room.place(workload, tieBreak);
+    if (!target || (unlisted.has(target.id) && dependsOnNeighbours(workload))) {
+      return `A task of ${workload.name} would not be sure of room elsewhere`;
+    }
+    touched.add(target.zone);
+  }
+  const cornered = spreadOut.find(({ taskGroup }) => room.spreadOf(taskGroup).size < 2);
+  return cornered ? `${cornered.name} would be left in one zone` : guard?.whyBroken(touched);
+}
+
+/** ECS reports a host's free CPU, memory and ports. The rest we work out from its tasks. */
+const dependsOnNeighbours = ({ awsvpc, gpus, distinct, queries }: Workload): boolean =>
+  awsvpc || gpus !== 0 || distinct || queries.some((query) => query.dependsOnTasks);
+
+function spoils(host: Host, workload: Workload, precious: readonly Size[]): number {
+  const after = { cpu: host.cpu - workload.cpu, memoryMiB: host.memoryMiB - workload.memoryMiB };
+  return sumOf(precious, (size) => timesInto(host, size) - timesInto(after, size) || 0);
+}
+
+const freeShare = (room: Room, host: Host): number => host[room.scarce] / host.capacity[room.scarce];
+
+/** Takes the space that large tasks need, crowds a service into one zone, and otherwise starts on the emptiest host. */
+const againstFit =
+  (room: Room, precious: readonly Size[]): TieBreak =>
+  (host, workload) => {
+    const crowds = !workload.spreadsOverZones && room.spreadOf(workload.taskGroup).has(host.zone);
+    return 2 * (spoils(host, workload, precious) + Number(crowds)) + freeShare(room, host);
+  };
+
+/** Sends all that it can to one zone, and there to the host that is nearest to losing a slot. */
+const againstZone =
+  (room: Room, zone: string, slots: readonly Size[]): TieBreak =>
+  (host, workload) => {
+    if (host.zone !== zone) return -1;
+    const hasSlot = slots.some((slot) => timesInto(host, slot) > 0);
+    return hasSlot ? 2 * (1 + spoils(host, workload, slots)) - freeShare(room, host) : 0;
+  };
