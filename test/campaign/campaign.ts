@@ -28,12 +28,34 @@ export async function runSeed(seed: number): Promise<Verdict> {
   for (const checker of Object.values(CHECKERS)) checker(watch);
   const acts: Record<string, number> = {};
   watch.onAct.push(({ kind }) => (acts[kind] = (acts[kind] ?? 0) + 1));
+  noteReasons(simulation, watch);
 
   await rage(simulation, watch, seed);
   const recoveryMinutes = watch.violations.length > 0 ? 0 : await recover(simulation, watch);
   for (const { caller, action } of simulation.platform.journal.denied)
     watch.fail('rights', `${caller} may not ${action}`);
   return { violations: watch.violations, trace: watch.trace, recoveryMinutes, acts };
+}
+
+/** Why it bought, what it warned of and how its executions ended, in its own words. */
+function noteReasons({ platform: { journal } }: Simulation, watch: Watch): void {
+  const said = new Set<unknown>();
+  let read = 0;
+  watch.onTick.push(() => {
+    for (const { fields } of journal.logs.slice(read)) {
+      if (fields?.launch) watch.note(`planned: ${JSON.stringify(fields.launch)}`);
+      for (const warning of [fields?.warnings ?? []].flat()) {
+        if (!said.has(warning)) watch.note(`warned: ${warning}`);
+        said.add(warning);
+      }
+    }
+    read = journal.logs.length;
+    for (const { name, state, endedAt, output } of journal.executions) {
+      if (endedAt === undefined || said.has(name) || name.includes('-up-')) continue;
+      watch.note(`${name}: ${state}. ${(output as { reason?: string } | undefined)?.reason ?? ''}`);
+      said.add(name);
+    }
+  });
 }
 
 async function rage(simulation: Simulation, watch: Watch, seed: number): Promise<void> {

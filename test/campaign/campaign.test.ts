@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { explain, runSeed } from './campaign';
+
+const SEEDS = Array.from({ length: 30 }, (_, index) => index + 1);
+
+test.each(SEEDS)('seed %i breaks no rule under faults, and recovers from them', async (seed) => {
+  const verdict = await runSeed(seed);
+  expect(verdict.violations, explain(seed, verdict)).toEqual([]);
+});
+
+test('a seed repeats exactly', async () => {
+  const { trace } = await runSeed(2);
+  expect(trace.length).toBeGreaterThan(10);
+  expect((await runSeed(2)).trace).toEqual(trace);
+});

@@ -1,0 +1,203 @@
+// A checker that cannot fire proves nothing. Here a reckless autoscaler breaks each rule.
+import { describe, expect, test } from 'vitest';
+import { Cloud } from '../../sim/cloud';
+import { parseScenario } from '../../sim/scenario/parse';
+import { settingsFor } from '../../sim/scenario/settings';
+import { stageScenario } from '../../sim/scenario/stage';
+import { World } from '../../sim/world';
+import { simulation, web } from '../support/simulation';
+import { CHECKERS } from './checkers';
+import { leftBehindIn, unfinishedIn } from './leftovers';
+import { Watch } from './watch';
+
+const [A, B, C] = ['us-east-1a', 'us-east-1b', 'us-east-1c'];
+const instancesIn = (...zones) => zones.map((zone, index) => ({ id: `i-${index}`, zone }));
+const onFirst = (more = {}) => web(1, { tasksOn: ['i-0'], ...more });
+
+/** Three instances, one a zone, that nothing else scales, after two minutes under one checker's eye. */
+async function watched(name, parts = {}, setUp = (_cluster) => undefined) {
+  const groups = [{ instances: instancesIn(A, B, C), max: 9 }];
+  const scenario = parseScenario({ groups, services: [onFirst()], settings: { headroomTasks: 0 }, ...parts });
+  const cloud = new Cloud(1);
+  const world = new World(cloud);
+  const cluster = stageScenario(scenario, cloud, world, 'Cluster');
+  const run = (minutes) => cloud.clock.advance(minutes * 60_000);
+  const staged = { scenario, cloud, world, cluster, run, settings: settingsFor(scenario) };
+  const watch = new Watch(staged);
+  CHECKERS[name](watch);
+  setUp(staged.cluster);
+  await staged.run(2);
+  const send = (service) => (action, input) => watch.see({ caller: 'reckless', service, action, input });
+  const [ecs, groupCall] = [send('ecs'), send('autoscaling')];
+  return {
+    ...staged,
+    watch,
+    ecs,
+    groupCall,
+    broken: () => watch.violations.join('\n'),
+    drain: (id) => ecs('UpdateContainerInstancesState', { containerInstances: [id], status: 'DRAINING' }),
+    terminate: (InstanceId) =>
+      groupCall('TerminateInstanceInAutoScalingGroup', { InstanceId, ShouldDecrementDesiredCapacity: true }),
+    resize: (DesiredCapacity) => groupCall('SetDesiredCapacity', { AutoScalingGroupName: 'main', DesiredCapacity }),
+  };
+}
+
+describe('pinned', () => {
+  const job = (cluster) => cluster.runTask({ cpu: 128, memory: 128, on: 'i-0' });
+  const full = { name: 'full', cpu: 4096, memory: 1024, desired: 2, tasksOn: ['i-1', 'i-2'] };
+
+  test.each([
+    ['a standalone task', {}, job],
+    ['a protected task', {}, (cluster) => cluster.protectTask([...cluster.tasks.keys()][0])],
+    ['protected from scale-in', {}, (cluster) => cluster.protectInstance('i-0')],
+    ['do-not-move', { services: [onFirst({ tags: { 'ecs-headroom:do-not-move': 'true' } })] }, undefined],
+    ['neither an extra', { services: [onFirst({ minimumHealthyPercent: 100, maximumPercent: 100 })] }, undefined],
+    ['the last task', { services: [onFirst({ minimumHealthyPercent: 0 })] }, undefined],
+    ['fits nowhere else', { services: [onFirst(), full] }, undefined],
+  ])('fires on a drain despite: %s', async (why, parts, setUp) => {
+    const { drain, broken } = await watched('pinned', parts, setUp);
+    drain('i-0');
+    expect(broken()).toContain(why);
+  });
+
+  test('forgives a task that arrived after the last possible look, but not for long', async () => {
+    const { cluster, drain, broken, run } = await watched('pinned');
+    job(cluster);
+    drain('i-0');
+    expect(broken()).toBe('');
+    await run(0.3);
+    drain('i-0');
+    expect(broken()).toContain('a standalone task');
+  });
+});
+
+describe('kills', () => {
+  test('fires on a termination while a task is still stopping', async () => {
+    const { cluster, terminate, broken } = await watched('kills');
+    cluster.stopTask([...cluster.tasks.keys()][0]);
+    terminate('i-0');
+    expect(broken()).toContain('before its tasks had stopped');
+  });
+
+  test('fires on a size below the live instances', async () => {
+    const { resize, broken } = await watched('kills');
+    resize(2);
+    expect(broken()).toContain('below its 3 live instances');
+  });
+
+  test('fires on a hook that is let go early, and on a second decrement', async () => {
+    const { cluster, groupCall, terminate, broken } = await watched('kills');
+    terminate('i-1');
+    for (const id of ['i-0', 'i-1']) cluster.terminateInstance(id);
+    groupCall('CompleteLifecycleAction', { InstanceId: 'i-0' });
+    terminate('i-1');
+    expect(broken()).toMatch(/or the drain had timed out\n.*a second time/);
+  });
+});
+
+test('blind fires until every read has been answered', async () => {
+  const { cluster, watch, drain } = await watched('blind');
+  const [instances, tasks] = [[...cluster.instances.values()].map(({ arn }) => arn), [...cluster.tasks.keys()]];
+  const reads = [
+    ['DescribeContainerInstances', { containerInstances: instances.slice(0, 1) }],
+    ['ListTasks', { containerInstance: instances[0] }],
+    ['DescribeTasks', { tasks }],
+    ['GetTaskProtection', { tasks }],
+    ['DescribeContainerInstances', { containerInstances: instances }],
+    ['DescribeServices', { services: ['web'] }],
+  ];
+  for (const [action, input] of reads) {
+    drain('i-0');
+    expect(watch.violations.pop()).toContain(`without a fresh ${action}`);
+    for (const listener of watch.onAnswered) listener({ action, input });
+  }
+  drain('i-0');
+  expect(watch.violations).toEqual([]);
+});
+
+test('bounds fires above the maximum, below the minimum, and on a change of either', async () => {
+  const groups = [{ instances: instancesIn(A, B, C), min: 3, max: 9 }];
+  const { resize, terminate, groupCall, broken } = await watched('bounds', { groups });
+  resize(10);
+  terminate('i-1');
+  groupCall('UpdateAutoScalingGroup', { AutoScalingGroupName: 'main', MaxSize: 20 });
+  expect(broken()).toMatch(/makes 10, outside 3 to 9\n.*makes 2, outside 3 to 9\n.*changes its limits/);
+});
+
+describe('waste', () => {
+  test('fires on a purchase for a task that no group can run', async () => {
+    const { resize, broken } = await watched('waste', { services: [web(1, { cpu: 65_536 })] });
+    resize(4);
+    expect(broken()).toContain('at most 0 are needed');
+  });
+
+  test('fires on the second purchase for the same tasks', async () => {
+    const { cluster, resize, broken } = await watched('waste', { services: [web(14)] });
+    resize(4);
+    expect(broken()).toBe('');
+    cluster.resizeGroup('main', { desired: 4 });
+    resize(5);
+    expect(broken()).toContain('buys 1 with 1 on the way');
+  });
+});
+
+describe('zones', () => {
+  test('fires on a removal from the emptiest zone', async () => {
+    const { terminate, broken } = await watched('zones', { groups: [{ instances: instancesIn(A, A, B, C) }] });
+    terminate('i-3');
+    expect(broken()).toContain('leaves its zones 2 apart');
+  });
+
+  test('fires when a drain leaves a service in one zone', async () => {
+    const parts = { groups: [{ zones: 2, instances: instancesIn(A, B) }], services: [web(2)] };
+    const { cluster, drain, terminate, run, broken } = await watched('zones', parts);
+    drain('i-0');
+    cluster.drainByHand('i-0');
+    await run(3);
+    terminate('i-0');
+    expect(broken()).toContain('leaves web in one zone');
+  });
+});
+
+test.each([
+  ['is not ours', { clusterTagKey: false }],
+  ['managed scaling steers', { provider: { name: 'main', managedScaling: true } }],
+])('foreign fires on a group which %s', async (why, group) => {
+  const { resize, broken } = await watched('foreign', { groups: [{ desired: 1, ...group }], services: [] });
+  resize(2);
+  expect(broken()).toContain(why);
+});
+
+test.each([
+  ['hold', 'with stormAction=hold'],
+  ['stop', 'has never failed'],
+])('services fires on a change of a healthy service under %s', async (stormAction, why) => {
+  const { ecs, broken } = await watched('services', { settings: { stormAction } });
+  ecs('UpdateService', { service: 'web' });
+  expect(broken()).toContain(why);
+});
+
+test('flapping fires when steady demand has an instance bought back twice', async () => {
+  const { terminate, resize, broken } = await watched('flapping');
+  for (const id of ['i-1', 'i-2']) {
+    expect(broken()).toBe('');
+    terminate(id);
+    resize(4);
+  }
+  expect(broken()).toContain('buys back again');
+});
+
+test('what is unfinished or left behind is found', async () => {
+  const groups = [{ instances: instancesIn(A, B, C), max: 3 }];
+  const services = [web(4, { memberOf: ['ec2InstanceId == i-0'], cpu: 2048 })];
+  const staged = await simulation({ groups, services, settings: { headroomTasks: 0 } });
+  const { cloud, cluster, store } = staged;
+  cluster.drainByHand('i-1');
+  expect(unfinishedIn(staged)).toEqual(['web runs 2 of 4 tasks', 'i-1 is DRAINING']);
+
+  await cloud.clock.finish(store.putDrain(cluster.name, { instanceId: 'i-1', revision: 1 }));
+  const terms = { now: cloud.clock.now(), until: cloud.clock.now() + 20_000, brief: true };
+  await cloud.clock.finish(store.leases.acquire({ cluster: cluster.name, holder: 'forgetful' }, terms));
+  const leftovers = ['the drain of i-1 is on record', 'the lease is held', 'i-2 is empty'];
+  expect(await leftBehindIn(staged)).toEqual(expect.arrayContaining(leftovers));
+});
