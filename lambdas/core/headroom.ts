@@ -1,6 +1,5 @@
 // What headroom is, for scale-out and scale-in alike.
 import type { Context } from './context';
-import { reserveFor } from './demand/swings';
 import { activeDeploymentsOf } from './demand/waiting';
 import type { ManagedGroup } from './groups/managed-group';
 import type { Size } from './model';
@@ -15,8 +14,6 @@ export interface Headroom {
   readonly fixed: boolean;
   /** The most that any slot needs of each resource. */
   readonly largest: Size;
-  /** What scale-in leaves free in the whole cluster, for the rises that demand has lately shown. */
-  readonly reserve: Size;
 }
 
 export interface Slot {
@@ -45,8 +42,7 @@ export function headroomOf(context: Context, workloads: Workloads, groups: reado
   }
   const most = (resource: keyof Size) => Math.max(0, ...slots.map(({ workload }) => workload[resource]));
   const count = context.uses('LargestContainerUp') ? headroomTasks : 0;
-  const reserve = reserveFor(context, workloads, count > 0);
-  return { slots, count, fixed, reserve, largest: { cpu: most('cpu'), memoryMiB: most('memoryMiB') } };
+  return { slots, count, fixed, largest: { cpu: most('cpu'), memoryMiB: most('memoryMiB') } };
 }
 
 function wantedWorkloads(context: Context, workloads: Workloads): Workload[] {

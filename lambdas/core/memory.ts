@@ -20,7 +20,6 @@ export interface Memory {
   headroomAim?: { zones: string[]; at: number; misses: number };
   /** By EC2 id. */
   disconnectedSince?: Record<string, number>;
-  demand?: DemandHistory;
   groups?: GroupMemory[];
   services?: ServiceMemory[];
   /** What a dry run last said of each subject, so that it does not say so every minute. */
@@ -39,14 +38,6 @@ export interface Pending {
   toPark?: string[];
   /** How many instances have been sent to drain. Absent until the checks have passed. */
   drained?: number;
-}
-
-/** What all replica services wanted, in periods of five minutes, oldest first. */
-export interface DemandHistory {
-  /** When the last period began. */
-  at: number;
-  cpu: [lowest: number, highest: number][];
-  memoryMiB: [lowest: number, highest: number][];
 }
 
 export interface GroupMemory {

@@ -1,5 +1,5 @@
 import { describeSlot, type Headroom, type Slot } from '../headroom';
-import { getOrAdd, sumOf } from '../lists';
+import { getOrAdd } from '../lists';
 import type { Size } from '../model';
 import { type Host, suits, timesInto } from '../placement/host';
 import type { Room } from '../placement/room';
@@ -10,7 +10,7 @@ const RESOURCES = ['cpu', 'memoryMiB'] as const;
 export class HeadroomGuard {
   /** The slots that each zone has to keep in the room. One that lacked headroom need only keep what it had. */
   private readonly wanted = new Map<string, Map<Slot, number>>();
-  private readonly parked: Host[] = [];
+  private anyParked = false;
 
   constructor(
     private readonly room: Room,
@@ -34,7 +34,7 @@ export class HeadroomGuard {
 
   /** The slots that it will have once it is empty need not be kept elsewhere. */
   countParked(host: Host): void {
-    this.parked.push(host);
+    this.anyParked = true;
     const wanted = this.wanted.get(host.zone);
     for (const [slot, slots] of wanted ?? []) {
       const left = slots - (suits(host, slot.workload) ? timesInto(host.capacity, slot.workload) : 0);
@@ -55,19 +55,9 @@ export class HeadroomGuard {
       .map(([zone]) => zone);
   }
 
-  whyReserved(host: Host): string | undefined {
-    const { room, headroom, parked } = this;
-    const isShort = (resource: keyof Size) => {
-      const free = sumOf(room.zoneNames(), (zone) => room.freeIn(zone)[resource]);
-      const left = free + sumOf(parked, ({ capacity }) => capacity[resource]) - host.capacity[resource];
-      return headroom.reserve[resource] > 0 && left < headroom.reserve[resource];
-    };
-    return RESOURCES.some(isShort) ? 'Demand has lately jumped by more than would be left free' : undefined;
-  }
-
   whyBroken(zones: Iterable<string>): string | undefined {
     const { room, headroom } = this;
-    const isLast = room.zoneNames().length + this.parked.length === 0;
+    const isLast = room.zoneNames().length === 0 && !this.anyParked;
     if (isLast && headroom.fixed && this.slots.length > 0) return 'It holds the headroom';
     for (const zone of zones) {
       if (room.hostsIn(zone) === 0) continue;

@@ -84,7 +84,7 @@ export class Proof {
   /** Takes the instance out of the room and out of its group, or says why it has to stay. */
   remove(candidate: Candidate): string | undefined {
     const { host, managed } = candidate;
-    const reason = this.guard?.whyReserved(host) ?? this.empty(candidate, this.guard);
+    const reason = this.empty(candidate, this.guard);
     if (reason) return reason;
     this.zonesOf(managed).add(host.zone, -1);
     this.sizes.set(managed, this.sizeOf(managed) - 1);
