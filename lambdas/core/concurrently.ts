@@ -6,9 +6,10 @@ const MOST_AT_ONCE = 10;
 export async function mapConcurrently<Item, Result>(
   items: readonly Item[],
   work: (item: Item) => Promise<Result>,
+  atOnce = MOST_AT_ONCE,
 ): Promise<Result[]> {
-  if (items.length <= MOST_AT_ONCE) return Promise.all(items.map((item) => work(item)));
-  const limit = pLimit(MOST_AT_ONCE);
+  if (items.length <= atOnce) return Promise.all(items.map((item) => work(item)));
+  const limit = pLimit(atOnce);
   try {
     return await Promise.all(items.map((item) => limit(work, item)));
   } finally {

@@ -4,11 +4,16 @@ import { decide } from '../../lambdas/core/decide';
 import { sumOf } from '../../lambdas/core/lists';
 import type { Cluster, Service } from '../../lambdas/core/model';
 import { DEFAULT_SETTINGS } from '../../lambdas/core/settings';
-import { cpuSeconds } from './rows';
+import { cpuSeconds, percentile } from './rows';
+
+const REPEATS = 7;
 
 export type Direction = 'scale-out' | 'consolidation';
 
 export interface DecisionCost {
+  /** Before any code has been compiled, as in a new container. */
+  readonly firstSeconds: number;
+  /** The median of the decisions that follow. */
   readonly seconds: number;
   readonly megabytes: number;
   /** To be launched, or found to be spare. */
@@ -22,24 +27,30 @@ function surging(service: Service, index: number): Service {
   return { ...service, desired: 2 * service.desired, deployments };
 }
 
-/** The first decision of a process, with no code compiled yet. */
 export function measureDecision(file: string, direction: Direction): DecisionCost {
   const { cluster: read, now }: { cluster: Cluster; now: number } = JSON.parse(readFileSync(file, 'utf8'));
   const cluster = direction === 'scale-out' ? { ...read, services: read.services.map(surging) } : read;
   const settings = { ...DEFAULT_SETTINGS, clusters: [cluster.name] };
   const notes = { switches: {}, drains: [], reprieves: [], requests: [] };
-  const before = cpuSeconds();
-  const { plan, memory } = decide({
-    cluster,
-    settings,
-    notes,
-    now,
-    memory: {},
-    failures: [],
-    occasion: { poll: true },
-  });
-  const seconds = cpuSeconds() - before;
-  const spare = memory.pending?.down?.spare?.length ?? 0;
-  const instances = direction === 'scale-out' ? sumOf(plan.launches, ({ count }) => count) : spare;
-  return { seconds, instances, megabytes: (process.resourceUsage().maxRSS * 1024) / 1e6 };
+  const timed = () => {
+    const before = cpuSeconds();
+    const { plan, memory } = decide({
+      cluster,
+      settings,
+      notes,
+      now,
+      memory: {},
+      failures: [],
+      occasion: { poll: true },
+    });
+    const spare = memory.pending?.down?.spare?.length ?? 0;
+    const instances = direction === 'scale-out' ? sumOf(plan.launches, ({ count }) => count) : spare;
+    return { seconds: cpuSeconds() - before, instances };
+  };
+  const { seconds: firstSeconds, instances } = timed();
+  const seconds = percentile(
+    Array.from({ length: REPEATS }, () => timed().seconds),
+    50,
+  );
+  return { firstSeconds, seconds, instances, megabytes: (process.resourceUsage().maxRSS * 1024) / 1e6 };
 }

@@ -31,7 +31,7 @@ export function largeCluster(instances: number) {
       ...{ name: `service-${rank}`, desired, cpu, memory: cpu * ratio, architecture: 'x86_64' as const },
       ...(rank % 5 === 1 && { placement: 'binpack' as const }),
       ...(rank % 20 === 19 && { distinctInstance: true }),
-      ...(rank % 50 === 22 && { memberOf: ['attribute:ecs.instance-type =~ r5.*'] }),
+      ...(rank % 50 === 22 && { memberOf: ['attribute:ecs.instance-type =~ m5.*'] }),
       ...(rank % 100 === 43 && { ports: [`tcp/${8000 + (rank % 7)}`] }),
     };
   });

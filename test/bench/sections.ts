@@ -3,7 +3,7 @@ import { measureBundles } from './bundles';
 import type { DecisionCost, Direction } from './decision';
 import { inTemporaryFolder, isolated } from './isolated';
 import { ECS_LIMIT } from './large-cluster';
-import { atLeast, atMost, percentile, type Row } from './rows';
+import { atLeast, atMost, type Row } from './rows';
 
 export interface Section {
   readonly title: string;
@@ -11,7 +11,6 @@ export interface Section {
   measure(traces: () => string): Row[] | Promise<Row[]>;
 }
 
-const DECISIONS = 5;
 const DECISION_SECONDS = { 'scale-out': 1, consolidation: 5 };
 /** Every simulated Lambda container holds its own view of the cluster, and they share one process. */
 const LARGE_HEAP = ['--max-old-space-size=6144'];
@@ -20,22 +19,16 @@ function decisionRows(folder: string): Row[] {
   const sizes = [ECS_LIMIT, ECS_LIMIT / 10];
   const fileOf = (size: number) => join(folder, `${size}.json`);
   for (const size of sizes) isolated('save-cluster', 'saveCluster', [fileOf(size), size]);
-  const costOf = (size: number, direction: Direction) => {
-    const measure = () => isolated<DecisionCost>('decision', 'measureDecision', [fileOf(size), direction]);
-    const runs = Array.from({ length: DECISIONS }, measure);
-    return (figure: keyof DecisionCost, percent = 50) =>
-      percentile(
-        runs.map((run) => run[figure]),
-        percent,
-      );
-  };
+  const costOf = (size: number, direction: Direction) =>
+    isolated<DecisionCost>('decision', 'measureDecision', [fileOf(size), direction]);
   return (['scale-out', 'consolidation'] as const).flatMap((direction) => {
     const [full, tenth] = [costOf(ECS_LIMIT, direction), costOf(ECS_LIMIT / 10, direction)];
     return [
-      atMost(`CPU time of ${direction}`, full('seconds'), DECISION_SECONDS[direction], 's'),
-      atMost('  against a tenth of the size', full('seconds') / tenth('seconds'), 12, 'times'),
-      atMost('  peak memory of the process', full('megabytes', 100), 512, 'MB'),
-      atLeast(`  instances to ${direction === 'scale-out' ? 'launch' : 'remove'}`, full('instances'), 1),
+      atMost(`CPU time of ${direction}`, full.seconds, DECISION_SECONDS[direction], 's'),
+      atMost("  as a container's first decision", full.firstSeconds, DECISION_SECONDS[direction], 's'),
+      atMost('  against a tenth of the size', full.seconds / tenth.seconds, 12, 'times'),
+      atMost('  peak memory of the process', full.megabytes, 512, 'MB'),
+      atLeast(`  instances to ${direction === 'scale-out' ? 'launch' : 'remove'}`, full.instances, 1),
     ];
   });
 }

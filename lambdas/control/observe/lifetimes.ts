@@ -5,8 +5,6 @@ import { HOUR, MINUTE, SECOND } from '../../core/time';
 export const SERVICES_MS = 4 * MINUTE;
 /** Shorter than the poll's minute: a new desired count sends no event, so each poll has to look. */
 export const SERVICES_DUE_MS = 30 * SECOND;
-/** Per service. This spaces the surveys of 5,000 services two polls apart. */
-export const SERVICES_DUE_EACH_MS = 20;
 
 /** An instance's tasks, provided that the instance has not changed. Listing 100,000 takes nearly half of this. */
 export const TASKS_MS = 10 * MINUTE;

@@ -2,30 +2,23 @@ import { plural } from '../../core/lists';
 import type { Service } from '../../core/model';
 import { PER_CALL } from '../../core/readers';
 import { MINUTE } from '../../core/time';
-import { SERVICES_DUE_EACH_MS, SERVICES_DUE_MS, SERVICES_MS } from './lifetimes';
+import { SERVICES_DUE_MS, SERVICES_MS } from './lifetimes';
 import { callsFor, type Look, type Sources } from './look';
+import { isOnEc2, lastSurveyOf, MOST_PER_SURVEY, renew, type ServiceListing } from './service-listing';
 import { Shared } from './shared';
 
 /** Up to this many, every decision reads them all. */
 const FEW = 50;
-/** The most that a decision reads: whether all of them, when the listing is too old, or those in motion. */
+/** Up to this many, a decision reads them all when the listing is too old. */
 const MOST_PER_DECISION = 400;
+/** The most changing ones that a decision reads. A wave of drains on a huge cluster moves a thousand. */
+const MOST_UPDATED = 1500;
 const SURVEY_CLAIM_MS = 3 * MINUTE;
-
-interface Listing {
-  /** When the reading began. */
-  readonly readAt: number;
-  /** With those on Fargate, which take as long to read. */
-  readonly count: number;
-  readonly services: readonly Service[];
-}
 
 /** It is short of tasks, or deploying. */
 export const isInMotion = ({ deployments }: Service): boolean =>
   deployments.length > 1 ||
   deployments.some(({ running, desired, rollout }) => running < desired || rollout === 'IN_PROGRESS');
-
-const isOnEc2 = ({ deployments }: Service): boolean => deployments.some(({ onEc2 }) => onEc2);
 
 /** Its missing tasks may have been placed since, and must not be bought for again. */
 const withoutShortfall = (service: Service): Service => ({
@@ -37,7 +30,7 @@ const withoutShortfall = (service: Service): Service => ({
 });
 
 export class Services {
-  private readonly listing: Shared<Listing>;
+  private readonly listing: Shared<ServiceListing>;
   /** When an event last named each service. It is read afresh until a listing from after that has it. */
   private readonly named: Shared<Readonly<Record<string, number>>>;
   private fewAt = Number.NEGATIVE_INFINITY;
@@ -58,7 +51,7 @@ export class Services {
 
   get surveyCalls(): number {
     const count = this.hasFew() ? 0 : (this.listing.value?.count ?? 0);
-    return callsFor(count, PER_CALL.listed) + callsFor(count, PER_CALL.services);
+    return callsFor(count, PER_CALL.listed) + callsFor(Math.min(count, MOST_PER_SURVEY), PER_CALL.services);
   }
 
   async read(
@@ -78,7 +71,7 @@ export class Services {
       look.gaps.add('There is no listing of the services from the last 4 minutes.');
     }
     const named = await look.gaps.attempt('use the cache', this.remember(focus, readAt));
-    return this.update([...focus, ...(await draining()), ...(named ?? [])], look);
+    return this.update(focus, [...(named ?? []), ...(await draining())], look);
   }
 
   async survey(): Promise<void> {
@@ -86,9 +79,10 @@ export class Services {
     if (this.hasFew() || !(await this.isDue())) return;
     await this.listing.exclusively(SURVEY_CLAIM_MS, async () => {
       if (!(await this.isDue())) return;
-      const readAt = clock.now();
-      const arns = await readers.slowEcs.serviceArns(this.cluster);
-      await this.keep(readAt, arns.length, arns.length > FEW ? await readers.slowEcs.services(this.cluster, arns) : []);
+      const job = { ecs: readers.slowEcs, cluster: this.cluster, now: clock.now() };
+      const arns = await job.ecs.serviceArns(this.cluster);
+      if (arns.length <= FEW) await this.keep(job.now, arns.length, []);
+      else await this.listing.save(await renew(this.listing.value, { ...job, arns }));
     });
   }
 
@@ -98,8 +92,8 @@ export class Services {
 
   private async isDue(): Promise<boolean> {
     await this.listing.load();
-    const { count = 0, readAt = Number.NEGATIVE_INFINITY } = this.listing.value ?? {};
-    return this.sources.clock.now() - readAt >= Math.max(SERVICES_DUE_MS, count * SERVICES_DUE_EACH_MS);
+    const { value } = this.listing;
+    return !value || this.sources.clock.now() - lastSurveyOf(value) >= SERVICES_DUE_MS;
   }
 
   /** Undefined when there are too many. */
@@ -133,13 +127,13 @@ export class Services {
   }
 
   /** The listing, with a fresh read of every service that could make us buy. */
-  private async update(named: readonly string[], { gaps, calls }: Look): Promise<Service[]> {
+  private async update(focus: readonly string[], others: readonly string[], { gaps, calls }: Look): Promise<Service[]> {
     const listed = this.listing.value?.services ?? [];
-    const moving = listed.filter(isInMotion).map(({ name }) => name);
-    // When they are too many they take turns, so that a few hundred stuck ones cannot hide the rest.
-    const start = moving.length > MOST_PER_DECISION ? (this.turn++ * MOST_PER_DECISION) % moving.length : 0;
-    const wanted = new Set([...named, ...moving.slice(start), ...moving.slice(0, start)]);
-    const asked = [...wanted].slice(0, MOST_PER_DECISION);
+    const changing = [...new Set([...listed.filter(isInMotion).map(({ name }) => name), ...others])];
+    // When they are too many they take turns, so that stuck ones cannot hide the rest.
+    const start = changing.length > MOST_UPDATED ? (this.turn++ * MOST_UPDATED) % changing.length : 0;
+    const wanted = new Set([...focus, ...changing.slice(start), ...changing.slice(0, start)]);
+    const asked = [...wanted].slice(0, MOST_UPDATED);
     if (asked.length < wanted.size)
       gaps.add(`Not read afresh: ${plural(wanted.size - asked.length, 'changing service')}.`);
 

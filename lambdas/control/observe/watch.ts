@@ -74,11 +74,8 @@ export class Watch {
   restMs({ instances }: Cluster): number {
     const calls = this.last?.calls ?? { resources: instanceCalls(instances), services: 1, definitions: 0 };
     const resources = instanceCalls(instances) + this.tasks.surveyCalls(instances);
-    return restAfter(calls, {
-      resources,
-      services: this.services.surveyCalls,
-      definitions: this.definitions.surveyCalls,
-    });
+    const survey = { resources, services: this.services.surveyCalls, definitions: this.definitions.surveyCalls };
+    return restAfter(calls, survey, instances.length);
   }
 
   /** Each part runs to its end, whatever becomes of the others. */

@@ -56,3 +56,25 @@ it('serves the named service, with a gap, while hundreds are not listed yet or l
   await clock.advance(5 * MINUTE);
   expect((await start().observe()).gaps).toEqual([noListing]);
 });
+
+it('among thousands, reads each within two polls, and a new one at the next', async () => {
+  const { prod, start, clock, calls } = account({ services: manyServices(3200, { ...tiny, desired: 0 }) });
+  const { observer, observe } = start();
+  const survey = async () => {
+    calls.length = 0;
+    await clock.finish(observer.surveyServices('prod'));
+    return calls.filter((action) => action === 'DescribeServices').length;
+  };
+  expect(await survey()).toBe(320);
+  prod.addService({ ...tiny, name: 'newcomer' });
+  for (const name of ['s0', 's3199']) prod.setDesired(name, 1);
+  await clock.advance(MINUTE / 3);
+
+  expect(await survey()).toBe(300);
+  const desiredOf = (cluster) => ['s0', 's3199', 'newcomer'].map((name) => named(cluster, name).desired);
+  expect(desiredOf(await observe())).toEqual([1, 0, 0]);
+  await survey();
+  const cluster = await observe();
+  expect(desiredOf(cluster)).toEqual([1, 1, 0]);
+  expect(cluster.services).toHaveLength(3201);
+});

@@ -1,0 +1,48 @@
+// A cluster's services, as last read. Plain JSON, and never changed in place.
+import type { Service } from '../../core/model';
+import type { EcsReader } from '../../core/readers';
+import { MINUTE } from '../../core/time';
+
+/** A survey of this many fits between two polls, and 5,000 services each get a turn within two minutes. */
+export const MOST_PER_SURVEY = 3000;
+/** One that has waited this long, after an outage, is read however many there are. */
+const OVERDUE_MS = 2.5 * MINUTE;
+
+export interface ServiceListing {
+  /** No service was read before this. */
+  readonly readAt: number;
+  /** With those on Fargate, which take as long to read. */
+  readonly count: number;
+  readonly services: readonly Service[];
+  /** When there are too many for one survey: all their names with when each was read, oldest first. */
+  readonly turns?: readonly (readonly [name: string, at: number])[];
+}
+
+const nameIn = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
+
+export const isOnEc2 = ({ deployments }: Service): boolean => deployments.some(({ onEc2 }) => onEc2);
+
+export const lastSurveyOf = ({ readAt, turns }: ServiceListing): number => turns?.at(-1)?.[1] ?? readAt;
+
+/** Reads the new services among `arns`, and then those that have waited longest. */
+export async function renew(
+  listing: ServiceListing | undefined,
+  { ecs, cluster, arns, now }: { ecs: EcsReader; cluster: string; arns: readonly string[]; now: number },
+): Promise<ServiceListing> {
+  const names = new Set(arns.map(nameIn));
+  const queue = (listing?.turns ?? []).filter(([name, at]) => names.has(name) && now - at < OVERDUE_MS);
+  const queued = new Map(queue);
+  const unread = [...names].filter((name) => !queued.has(name));
+  const served = queue.splice(0, Math.max(0, MOST_PER_SURVEY - unread.length));
+  const due = [...unread, ...served.map(([name]) => name)];
+
+  const fresh = await ecs.services(cluster, due);
+  const waiting = new Map(queue);
+  const kept = listing?.services.filter(({ name }) => waiting.has(name)) ?? [];
+  return {
+    readAt: queue[0]?.[1] ?? now,
+    count: names.size,
+    services: [...kept, ...fresh.filter(isOnEc2)],
+    ...(names.size > MOST_PER_SURVEY && { turns: [...queue, ...due.map((name) => [name, now] as const)] }),
+  };
+}
