@@ -61,12 +61,13 @@ async function launchFor(round: Round, memory: GroupMemory, direct: DirectMemory
   direct.calls = intents.filter(({ call }) => !got.has(call));
   const lacking = sumOf(got, ([call, count]) => call.count - count);
   if (lacking > 0) noteRefusals(round, memory, refusals, lacking);
-  await holding.save();
 
+  // Before the save: after a crash here the calls are sent again, and so is this.
   for (const [at, same] of groupBy(intents, (intent) => intent.at)) {
     const count = sumOf(same, ({ call }) => got.get(call) ?? 0);
     if (count > 0) await recordLaunch(round, { at, group: memory.name, count, reason: same[0]?.reason ?? '' });
   }
+  await holding.save();
   return lacking === 0 && direct.calls.length === 0;
 }
 
