@@ -107,10 +107,12 @@ export function stormOf(context: Context, memory: ServiceMemory, evidence: Evide
 }
 
 function unusedRounds(context: Context, { unused, excusedAt = 0 }: ServiceMemory): Storm | undefined {
-  if (!unused?.registered || unused.rounds < UNUSED_ROUNDS) return undefined;
+  // A launch on ECS's word is made only when nothing is on its way, so each is a round.
+  const rounds = Math.max(unused?.rounds ?? 0, unused?.onWord ?? 0);
+  if (!unused?.registered || rounds < UNUSED_ROUNDS) return undefined;
   const registeredBy = unused.at + context.settings.launchTimeoutMinutes * MINUTE;
   if (context.now - Math.max(registeredBy, excusedAt) < LONGEST_ECS_BACK_OFF_MS) return undefined;
   const minutes = Math.round((context.now - unused.at) / MINUTE);
-  const reason = `${unused.rounds} rounds of instances went unused for ${minutes} minutes`;
-  return { kind: 'unused', count: unused.rounds, reason };
+  const reason = `${rounds} rounds of instances went unused for ${minutes} minutes`;
+  return { kind: 'unused', count: rounds, reason };
 }
