@@ -6,6 +6,8 @@ import { Command, InvalidArgumentError } from 'commander';
 import { explain, runSeed, type Verdict } from './campaign';
 import { storyOf } from './story';
 
+const PROGRESS_EVERY = 50;
+
 interface Result extends Omit<Verdict, 'trace'> {
   readonly seed: number;
 }
@@ -34,6 +36,8 @@ async function runAll(seeds: number[]): Promise<Result[]> {
     else if (verdict.violations.length > 0) console.log(`${explain(seed, verdict)}\n`);
     const { trace: _, ...result } = verdict;
     results.push({ seed, ...result });
+    if (results.length % PROGRESS_EVERY === 0)
+      console.error(`${results.length} of ${seeds.length} run, up to seed ${seed}`);
   }
   return results;
 }

@@ -1,4 +1,5 @@
 // A drain of an instance that is still in service: one that we chose, or one with a Spot interruption notice.
+import { hasJoined } from '../../core/groups/arrivals';
 import { plural } from '../../core/lists';
 import type { Member } from '../../core/model';
 import { METRICS } from '../../core/names';
@@ -111,7 +112,7 @@ async function undo(check: Check, look: Look, why: Undo): Promise<Step> {
 export async function finishUndo(check: Check, { instance }: Look): Promise<Step> {
   const { tools, cluster, drain } = check;
   const { ending, reason } = drain.undo ?? undone(drain.reason);
-  if (instance) {
+  if (instance && hasJoined(instance)) {
     const [refusal] = (await tools.instances.setStatus(cluster, [instance.arn], 'ACTIVE')).values();
     if (refusal) throw new Error(`ECS would not reactivate ${instance.id}: ${refusal}`);
   }

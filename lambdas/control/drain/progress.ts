@@ -1,3 +1,4 @@
+import { hasJoined } from '../../core/groups/arrivals';
 import { groupBy } from '../../core/lists';
 import type { Inspection } from '../../core/observer';
 import { type Drain, isTakenBackOnDemand } from '../../core/records';
@@ -35,13 +36,14 @@ export const mayBeUnregistered = ({ cause, busy }: Drain): boolean => !isTakenBa
 export function isDrained(drain: Drain, look: Look): boolean {
   const { instance } = look;
   if (look.at - drain.startedAt < SETTLE_MS) return false;
-  if (!instance) return mayBeUnregistered(drain);
+  if (!instance || !hasJoined(instance)) return mayBeUnregistered(drain);
   if (instance.status !== 'DRAINING') return false;
   return tasksLeftOn(look) === 0 || (drain.unreachable === true && !instance.agentConnected && areReplaced(look));
 }
 
 /** For one that is ending anyway: there is nothing to hold it for. */
-export const isClear = (drain: Drain, look: Look): boolean => !look.instance || isDrained(drain, look);
+export const isClear = (drain: Drain, look: Look): boolean =>
+  !look.instance || !hasJoined(look.instance) || isDrained(drain, look);
 
 /** Without its agent an instance cannot report STOPPED, so it is enough that the services are whole without it. */
 function areReplaced({ tasks, services }: Inspection): boolean {

@@ -1,7 +1,8 @@
+import { hasJoined } from '../../core/groups/arrivals';
 import { isLive, rebalancesZones } from '../../core/groups/standing';
 import { ZoneCounts } from '../../core/groups/zones';
 import type { Group, Member } from '../../core/model';
-import { type Drain, endsInTermination } from '../../core/records';
+import { type Drain, endsInTermination, isChosen } from '../../core/records';
 import { SECOND } from '../../core/time';
 import type { Holding } from '../lease';
 import { clusterOf, type Tools } from '../tools';
@@ -34,12 +35,16 @@ export async function terminateDrained(tools: Tools, holding: Holding, drain: Dr
   }
   if (!member || !isLive(member)) return later('It is no longer in service');
   if (member.protectedFromScaleIn) return { outcome: 'refused', reason: 'It is protected from scale-in' };
-  const decrement = group.desired > group.min;
-  if (!decrement && cause === 'scaleIn') return { outcome: 'needed', reason: 'Its group is at its minimum' };
   const now = tools.clock.now();
-  const keepsBalance = cause === 'scaleIn' || (cause === 'replace' && decrement && look.instance?.agentConnected);
-  const objection = keepsBalance && rebalancesZones(group) ? whyNotItsTurn(group, member, drains, now) : undefined;
-  if (objection) return objection;
+  const isUseless = cause === 'replace' && !(look.instance?.agentConnected && hasJoined(look.instance));
+  const atMinimum = group.desired <= group.min;
+  // In a full group, one that is of no use would keep a working one out while it waited.
+  const keepsBalance = rebalancesZones(group) && isChosen(cause) && !(isUseless && group.desired >= group.max);
+  const tilt = keepsBalance && !atMinimum ? whyNotItsTurn(group, member, drains, now) : undefined;
+  if (atMinimum && cause === 'scaleIn') return { outcome: 'needed', reason: 'Its group is at its minimum' };
+  if (tilt && !(isUseless && tilt.outcome === 'needed')) return tilt;
+  // Without a decrement the group launches another in its place.
+  const decrement = !atMinimum && !tilt;
 
   // Taking back competes for this write.
   const won = await updateDrain(tools, cluster, instanceId, (stored) => {
