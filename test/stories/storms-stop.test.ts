@@ -38,6 +38,14 @@ describe('stormAction=stop', () => {
     expect(service()).toMatchObject({ desired: 7, scalerSuspended: false });
   });
 
+  it('records both the quarantine and the stop when one decision makes them', async () => {
+    const { run, history } = await story({ services: [bad(2)], settings: { stormAction: 'stop' } });
+    await run(6);
+    const [held, stopped] = await history('quarantine');
+    expect(stopped?.reason).toContain('set from 2 to 0');
+    expect(stopped?.minute).toBeCloseTo(held?.minute);
+  });
+
   it('restores the service when a new task definition is deployed', async () => {
     const { cluster, run, service } = await scaled();
     await run(6);

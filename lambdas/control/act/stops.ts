@@ -42,13 +42,9 @@ async function stopService(tools: ServiceTools, holding: Holding, name: string, 
     return;
   }
   const reason = `Its desired count was set from ${stop.count} to 0, after ${quarantine.reason}`;
-  await tools.store.record(cluster, {
-    at: stop.at,
-    action: 'quarantine',
-    subject: name,
-    count: quarantine.count,
-    reason,
-  });
+  // The quarantine may have begun in the same decision, and an entry with its time would take its place.
+  const at = stop.at + 1;
+  await tools.store.record(cluster, { at, action: 'quarantine', subject: name, count: quarantine.count, reason });
   stop.phase = 'stopped';
   stop.at = clock.now();
 }

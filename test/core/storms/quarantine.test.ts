@@ -103,6 +103,13 @@ describe('a held service', () => {
     expect(decide(4200, down).said).toEqual(['release']);
   });
 
+  it('keeps no instance by filling it with tasks that are about to fail', () => {
+    const sketch = { instances: [running(4, -5), { runs: { api: 4 } }], services: [web(30), service('api', 4)] };
+    const decide = timeline(burst, { headroomTasks: 0 });
+    decide(0, sketch);
+    expect(decide(30, sketch, { occasion: { preview: true } }).plan.surplus).toMatchObject([{ instanceId: 'i-1' }]);
+  });
+
   it('is not released by an old listing of tasks that have failed since', () => {
     const listed = cluster(healthy).tasks.map(({ arn }) => ({ ...failures(1, 20)[0], id: arn }));
     const decide = timeline([...burst, ...listed]);
