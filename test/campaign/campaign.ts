@@ -80,7 +80,7 @@ async function rage(simulation: Simulation, watch: Watch, seed: number): Promise
   };
   sometimes(7, mishaps.ofDemand);
   sometimes(7, mishaps.ofAnyKind);
-  sometimes(2, () => faults.startOutage(watch.now));
+  sometimes(2, () => void faults.startOutage(watch.now));
   await run(FAULT_MINUTES);
   mishaps.calm();
   watch.note('the faults stop');

@@ -31,7 +31,7 @@ export class PlatformFaults {
   }
 
   /** Every attempt at one action, or at one service's actions, fails for some minutes. */
-  startOutage(now: number): string {
+  startOutage(now: number): void {
     const reads = ['ListTasks', 'DescribeTasks', 'DescribeServices', 'GetTaskProtection', 'DescribeContainerInstances'];
     const prefix = this.dice.pick(
       'ecs:',
@@ -43,7 +43,7 @@ export class PlatformFaults {
     );
     const minutes = this.dice.between(1, 7);
     this.outage = { prefix, until: now + minutes * MINUTE };
-    return `${prefix} is down for ${minutes} minutes`;
+    this.note(`fault: ${prefix} is down for ${minutes} minutes`);
   }
 
   call(call: Call): CallFault | undefined {

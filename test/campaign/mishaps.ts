@@ -4,7 +4,7 @@ import type { IncidentSpec, InstanceView } from '../../sim/world';
 import type { Dice } from './dice';
 import { isSteered, MINUTE, SECOND, type Watch, workOn } from './watch';
 
-/** Says what it did, or nothing when the cluster gave it no occasion. */
+/** Says how it changed the cluster, if it did. */
 type Mishap = () => string | undefined;
 
 export class Mishaps {
@@ -20,15 +20,9 @@ export class Mishaps {
     const aim = dice.pick(0, 0.2, 0.6);
     watch.onAct.push(({ kind, instance }) => {
       if (kind !== 'drain' || !instance || !dice.chance(aim)) return;
-      const strike = () =>
-        this.strike(
-          dice.pick(
-            () => this.rescale(),
-            () => this.meddle(instance),
-            () => this.meddle(instance),
-          ),
-        );
-      simulation.cloud.clock.after(dice.between(0, 100) * SECOND, strike);
+      const meddle = () => this.meddle(instance);
+      const mishap = dice.pick<Mishap>(meddle, meddle, meddle, this.ofDemand, () => this.stopExecution());
+      simulation.cloud.clock.after(dice.between(0, dice.pick(35, 100)) * SECOND, () => this.strike(mishap));
     });
   }
 
@@ -96,11 +90,13 @@ export class Mishaps {
     return `${group.name} is resized to ${desired}, within ${min} to ${max}`;
   }
 
-  private stopExecution(): string | undefined {
+  /** It changes nothing in the cluster, and so excuses nothing. */
+  private stopExecution(): undefined {
     const { platform } = this.simulation;
     const execution = this.dice.among(platform.journal.executions.filter(({ status }) => status === 'RUNNING'));
-    if (execution) platform.stopExecution(execution.name);
-    return execution && `${execution.name} is stopped by hand`;
+    if (!execution) return;
+    platform.stopExecution(execution.name);
+    this.watch.note(`fault: ${execution.name} is stopped by hand`);
   }
 
   private meddle(instance: InstanceView | undefined): string | undefined {
@@ -125,7 +121,6 @@ export class Mishaps {
         'gets a Spot notice': () => cluster.interruptSpot(id),
         'gets a rebalance recommendation': () => cluster.recommendRebalance(id),
       }),
-      'has an execution stopped': () => this.stopExecution(),
     });
     const [what, happen] = dice.among(options) ?? [];
     happen?.();

@@ -1,6 +1,12 @@
 import { simulation, web } from '../../support/simulation';
 
-const QUICK = { headroomTasks: 0, adaptive: false, downCooldownMinutes: 0, downPeriods: 1, downIntervalSeconds: 30 };
+export const QUICK = {
+  headroomTasks: 0,
+  adaptive: false,
+  downCooldownMinutes: 0,
+  downPeriods: 1,
+  downIntervalSeconds: 30,
+};
 
 export const instancesIn = (zones: string) =>
   [...zones].map((zone, index) => ({ id: `i-${index}`, zone: `us-east-1${zone}` }));
