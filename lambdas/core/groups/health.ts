@@ -67,18 +67,18 @@ function thoseThatGoNow(context: Context, managed: ManagedGroup, removable: read
   const staying = live.filter(({ id }) => !context.drains.has(id));
   const zones = new ZoneCounts(group.zones, staying);
   let size = desired - (live.length - staying.length);
-  // A full group cannot wait for a launch to even its zones out.
-  const keepsBalance = rebalancesZones(group) && size < group.max;
+  const keepsBalance = rebalancesZones(group);
+  // Until the group has launched what it lacks, we cannot tell how its zones will stand.
+  if (keepsBalance && managed.unfilled > 0) return [];
   const left = new Set(removable);
   const going: Member[] = [];
   while (going.length < MOST_REMOVED_A_ROUND) {
     const next = minBy(left, ({ zone }) => -zones.of(zone));
     if (!next) break;
-    if (size <= group.min) {
-      // The group launches another in its place at once, whatever our pause says.
-      if (isPaused(memory, context.now)) break;
-    } else {
-      if (keepsBalance && (managed.unfilled > 0 || zones.wouldTilt(next.zone))) break;
+    // Such a one is terminated without a decrement, so the group launches another at once, whatever our pause says.
+    const isRelaunched = size <= group.min || (keepsBalance && zones.wouldTilt(next.zone));
+    if (isRelaunched && isPaused(memory, context.now)) break;
+    if (!isRelaunched) {
       zones.add(next.zone, -1);
       size--;
     }

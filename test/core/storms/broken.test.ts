@@ -45,13 +45,18 @@ describe('a member that is not in the cluster', () => {
     expect(idsOf(afterLaunchOf([absent]).at(600, changes, more))).toEqual([]);
   });
 
-  it('goes only as far as the zones stay in balance', () => {
+  it('goes, while its group is paused, only as far as the zones stay in balance', () => {
     const [a, b] = ZONES;
     const working = [a, a, b, b].map((zone) => ({ zone }));
     const newcomers = [...working, ...times(2, { ...absent, zone: ZONES[2] })];
-    expect(idsOf(afterLaunchOf(newcomers).at(600))).toEqual(['i-8']);
-    const unbalanced = afterLaunchOf(newcomers, { group: { suspendedProcesses: ['AZRebalance'] } });
-    expect(idsOf(unbalanced.at(600))).toEqual(['i-8', 'i-9']);
+    const goneInAPause = (group = {}) => {
+      const { first, at } = afterLaunchOf(newcomers, { group });
+      first.memory.groups[0].trouble = { rounds: 2, at: second(1), pausedUntil: second(900), reason: '', broken: true };
+      return idsOf(at(600));
+    };
+    expect(goneInAPause()).toEqual(['i-8']);
+    expect(goneInAPause({ suspendedProcesses: ['AZRebalance'] })).toEqual(['i-8', 'i-9']);
+    expect(idsOf(afterLaunchOf(newcomers).at(600))).toEqual(['i-8', 'i-9']);
   });
 
   it.each([
