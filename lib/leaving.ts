@@ -31,7 +31,8 @@ export class Leaving extends Construct {
       });
       new CustomResource(care, 'Resource', {
         serviceToken: leave.function.functionArn,
-        properties: { Cluster: cluster },
+        // A change of action sends an Update, which restores the services that the deciders may no longer touch.
+        properties: { Cluster: cluster, StormAction: installation.settings.stormAction },
       }).node.addDependency(policy);
     }
 
