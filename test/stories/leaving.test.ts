@@ -36,26 +36,6 @@ describe.each(WAYS)('when %s', (_, leave) => {
     if (leave !== destroy) await told.figures();
   });
 
-  it('a service that we stopped gets its count and its scaling back', async () => {
-    const broken = {
-      name: 'broken',
-      cpu: 128,
-      memory: 128,
-      desired: 20,
-      fails: 'crash' as const,
-      scaler: { min: 20, max: 30 },
-    };
-    const told = await story({
-      settings: { ...NO_HEADROOM, stormAction: 'stop' },
-      groups: oneZone([A]),
-      services: [broken],
-    });
-    const service = told.cluster.services.get('broken');
-    await told.until(() => service?.desired === 0);
-    await leave(told);
-    expect([service?.desired, service?.scalerSuspended]).toEqual([20, false]);
-  });
-
   it('instances that we have just launched directly join their group', async () => {
     const told = await story(DIRECT);
     told.cluster.setDesired('web', 16);
@@ -63,6 +43,32 @@ describe.each(WAYS)('when %s', (_, leave) => {
     await leave(told);
     expect([outsideAnyGroup(told), told.group.desired]).toEqual([[], 4]);
   });
+});
+
+it.each([
+  ...WAYS,
+  [
+    'stormAction no longer says stop',
+    ({ platform, settings }: Story) => platform.deploy({ ...settings, stormAction: 'hold' }),
+  ],
+] as const)('a service that we stopped gets its count and its scaling back when %s', async (_, leave) => {
+  const broken = {
+    name: 'broken',
+    cpu: 128,
+    memory: 128,
+    desired: 20,
+    fails: 'crash' as const,
+    scaler: { min: 20, max: 30 },
+  };
+  const told = await story({
+    settings: { ...NO_HEADROOM, stormAction: 'stop' },
+    groups: oneZone([A]),
+    services: [broken],
+  });
+  const service = told.cluster.services.get('broken');
+  await told.until(() => service?.desired === 0);
+  await leave(told);
+  expect([service?.desired, service?.scalerSuspended]).toEqual([20, false]);
 });
 
 describe('leaving', () => {

@@ -12,14 +12,21 @@ const LEASE_PATIENCE_MS = 2 * MINUTE;
 
 type LeavingTools = ServiceTools & LaunchTools;
 
-/** `owner` is the custom resource's id. */
+/** When the custom resource is created or updated. `owner` is its id. */
 export async function takeOn(tools: LeavingTools, cluster: string, owner: string): Promise<void> {
-  await tools.store.setSwitches(cluster, { left: undefined, owner });
+  const { store, settings, inspector, hooks, telemetry } = tools;
+  await store.setSwitches(cluster, { left: undefined, owner });
   try {
-    await forEach(await tools.inspector.groups(cluster), ({ name }) => tools.hooks.put(name));
+    await forEach(await inspector.groups(cluster), ({ name }) => hooks.put(name));
   } catch (error) {
     // The rights are seconds old, and IAM may not know of them yet. That is no reason to roll the stack back.
-    tools.telemetry.log('warn', 'The poll will put the hooks on', { cluster, error: messageOf(error) });
+    telemetry.log('warn', 'The poll will put the hooks on', { cluster, error: messageOf(error) });
+  }
+  // Under any other `stormAction`, the functions that decide have no right to restore a service.
+  if (settings.stormAction === 'stop') return;
+  const { memory } = await store.leases.peek(cluster);
+  if (memory?.services?.some(({ quarantine }) => quarantine?.stop)) {
+    await withLease(tools, cluster, (holding) => restoreServices(tools, holding));
   }
 }
 
@@ -30,24 +37,29 @@ export async function handBack(tools: LeavingTools, cluster: string, owner: stri
   if ((await store.switches(cluster)).owner !== owner) return;
   await store.setSwitches(cluster, { left: true });
   // Once we have the lease, every decision that began before the tombstone is over.
-  const holding = await Holding.borrow(tools, cluster, LEASE_PATIENCE_MS);
-  if (!holding) throw new Error(`A decision for ${cluster} is still under way. Try again.`);
-  try {
-    await holding.renewingDuring(cleanUp(tools, holding));
-  } finally {
-    await holding.release({ save: true });
-  }
+  await withLease(tools, cluster, (holding) => {
+    holding.memory.pending = undefined;
+    const chores = [
+      () => endDrainsAndHooks(tools, cluster),
+      () => restoreServices(tools, holding),
+      () => attachLaunched(tools, holding),
+    ];
+    return forEach(chores, (chore) => chore());
+  });
   await store.record(cluster, { at: clock.now(), action: 'leave', subject: cluster, reason: 'The stack let it go' });
 }
 
-function cleanUp(tools: LeavingTools, holding: Holding): Promise<void> {
-  const { cluster, memory } = holding;
-  memory.pending = undefined;
-  for (const { quarantine } of memory.services ?? []) if (quarantine?.stop) quarantine.stop.phase = 'restoring';
-  const chores = [
-    () => endDrainsAndHooks(tools, cluster),
-    () => settleStops(tools, holding, true),
-    () => attachLaunched(tools, holding),
-  ];
-  return forEach(chores, (chore) => chore());
+async function withLease(tools: LeavingTools, cluster: string, work: (holding: Holding) => Promise<void>) {
+  const holding = await Holding.borrow(tools, cluster, LEASE_PATIENCE_MS);
+  if (!holding) throw new Error(`A decision for ${cluster} is still under way. Try again.`);
+  try {
+    await holding.renewingDuring(work(holding));
+  } finally {
+    await holding.release({ save: true });
+  }
+}
+
+function restoreServices(tools: LeavingTools, holding: Holding): Promise<void> {
+  for (const { quarantine } of holding.memory.services ?? []) if (quarantine?.stop) quarantine.stop.phase = 'restoring';
+  return settleStops(tools, holding, true);
 }
