@@ -68,6 +68,16 @@ describe.each(EITHER_KIND_OF_GROUP)('Spot trouble in $kind', ({ behaviours }) =>
     expect(shortagesIn((await story.unharmed()).actions)).toHaveLength(2);
   });
 
+  test('a group that launches by itself also leaves a zone that keeps reclaiming', async () => {
+    const incidents = [{ kind: 'spotInterruptions' as const, afterMinutes: 4 }];
+    const group = { ...ON_SPOT, desired: 0, zones: 1, bootSeconds: QUICK_BOOT };
+    const story = await staged(group, { behaviours, incidents, services: burst(0, 4) });
+    await story.run(20);
+
+    expect(story.launched.map(({ purchase }) => purchase)).toEqual(['spot', 'spot', 'on-demand']);
+    await story.unharmed();
+  });
+
   test('an interruption drains and launches at once, and the group adds no second replacement', async () => {
     const story = await staged({ ...ON_SPOT, zones: 1, bootSeconds: QUICK_BOOT }, { behaviours });
     await story.run(1);

@@ -57,9 +57,9 @@ function isAtRest(context: Context, { managed, planned }: Growth): boolean {
 }
 
 /** A change of purchase option is in no hurry, and lets scale-in go first: what is spare needs no replacement. */
-function mayBegin(context: Context, { memory }: ManagedGroup, { why }: Unwanted): boolean {
+function mayBegin(context: Context, { memory, goal }: ManagedGroup, { why }: Unwanted): boolean {
   if ((memory.replacingPaused?.until ?? 0) > context.now || isPaused(memory, context.now)) return false;
-  return why !== 'wrongKind' || (context.occasion.poll === true && !context.memory.pending?.down);
+  return why !== 'wrongKind' || (context.occasion.poll === true && !context.memory.pending?.down && !goal?.waits);
 }
 
 /** One step in replacing some of `alike`, which are unwanted for the same reason and may all be drained. */

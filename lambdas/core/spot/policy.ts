@@ -6,7 +6,7 @@ import type { Group, Instance, Member, Prices, Purchase } from '../model';
 import { TAGS } from '../names';
 import { timeOfDay } from '../time';
 import { presentPercent, wrongKindCount } from './mix';
-import { watchShortage } from './shortage';
+import { isOnProbation, watchShortage } from './shortage';
 
 /** A group that left Spot over its price returns at this share of the threshold. */
 const RETURN_MARGIN = 0.9;
@@ -19,8 +19,10 @@ export interface PurchaseGoal {
   /** Of new instances. */
   readonly purchase: Purchase;
   readonly reason: string;
-  /** Whether running instances of the other kind are replaced. Not in a shortage: Spot that runs is left alone. */
+  /** Whether running instances of the other kind are replaced. Not in a shortage, nor after a young one was reclaimed. */
   readonly replaces: boolean;
+  /** No further wave of replacements begins for now. */
+  readonly waits?: boolean;
   readonly shortageBegan?: boolean;
   /** Only direct launches follow it, and the group's own mix stays as it is. */
   readonly keepsMix?: boolean;
@@ -79,8 +81,8 @@ function spotGoal(
     const reason = `Spot is short, and is tried again at ${timeOfDay(memory.shortage.until)}`;
     return { purchase: 'on-demand', reason, replaces: false, shortageBegan };
   }
-  // One young instance that EC2 took back is no shortage yet, but no time to trade working instances for more.
-  if (price) return { purchase: 'spot', reason: price, replaces: memory.reclaimed === undefined };
+  const waits = isOnProbation(memory, instances, context.now);
+  if (price) return { purchase: 'spot', reason: price, replaces: memory.reclaimed === undefined, waits };
   context.plan.warnings.add(`Group ${group.name} is not moved to Spot while its prices are unknown.`);
   return presentPercent(group) === 0 ? { purchase: 'spot', reason: 'It is on Spot', replaces: false } : undefined;
 }

@@ -35,9 +35,17 @@ export function beginPause(context: Context, group: Group, reason: string): void
   const memory = context.groupMemory(group.name).spot;
   if (!memory || isPausing(memory, now)) return;
   const count = recentShortages(memory, now) + 1;
-  memory.shortage = { count, at: now, until: now + growingPause(count, FIRST_PAUSE_MS, LONGEST_PAUSE_MS) };
+  const until = now + growingPause(count, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+  memory.shortage = { count, at: now, until, ofReclaims: memory.reclaimed !== undefined };
   memory.reclaimed = undefined;
   context.plan.notices.push({ action: 'purchaseOption', subject: `${group.name} (Spot shortage)`, reason });
+}
+
+/** A pool that took instances back gives them readily, so only time tells whether it has recovered. */
+export function isOnProbation(memory: SpotMemory, instances: readonly Instance[], now: number): boolean {
+  if (!memory.shortage?.ofReclaims || recentShortages(memory, now) === 0) return false;
+  const youngSince = Math.max(memory.shortage.until, now - RECLAIMS.youngerThanMs);
+  return instances.some(({ registeredAt }) => registeredAt > youngSince);
 }
 
 const isPausing = ({ shortage }: SpotMemory, now: number): boolean => (shortage?.until ?? 0) > now;

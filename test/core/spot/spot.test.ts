@@ -92,6 +92,16 @@ describe('a shortage', () => {
     expect(lacking({ starvedSpotRequests: 1 }, { memory }).shortage?.until).toBe(NOW + minutes * MINUTE);
   });
 
+  test.each([
+    [5, 0],
+    [21, 1],
+  ])('of reclaims lets a replacement that is %i minutes old be followed by %i more', (age, launches) => {
+    const shortage = { count: 1, at: 0, until: NOW - 30 * MINUTE, ofReclaims: true };
+    const probes = full(1, 'spot').map((one) => ({ ...one, registeredAt: NOW - age * MINUTE }));
+    const memory = { groups: [{ name: 'main', spot: { shortage } }] };
+    expect(decide({ mix: mix(51) }, [...probes, ...full(2, 'on-demand')], { memory }).launches).toHaveLength(launches);
+  });
+
   test('changes no mix under not-terminate', () => {
     const tags = { ...USE_SPOT, 'ecs-headroom:not-terminate': 'true' };
     expect(lacking({ tags, starvedSpotRequests: 1 }).mixChanges).toEqual([]);
