@@ -2,13 +2,28 @@ import type * as AAS from '@aws-sdk/client-application-auto-scaling';
 import type { Service } from '../ecs/service';
 import { arnOf } from '../names';
 import type { Region } from '../region';
-import { type Definitions, define, refuse } from './operation';
+import { askAbout } from './ecs-common';
+import { type Definitions, define, type Question, refuse } from './operation';
 import { Pager } from './pager';
 
 const INVALID = 'ValidationException';
 const DIMENSION = 'ecs:service:DesiredCount';
 
 const targetArn = (id = '*'): string => arnOf('application-autoscaling', `scalable-target/${id}`);
+
+/** Registering tries these with the caller's rights, and fails if one is denied. */
+function triedInCallersName(resourceId = ''): Question[] {
+  const [, cluster, service = ''] = resourceId.split('/');
+  const onService = ['UpdateService', 'DescribeServices'].flatMap((name) =>
+    askAbout(cluster, 'service', [service]).map((question) => ({ ...question, action: `ecs:${name}` })),
+  );
+  const onAlarms = ['PutMetricAlarm', 'DescribeAlarms', 'DeleteAlarms'].map((name) => ({
+    action: `cloudwatch:${name}`,
+    resource: '*',
+    context: { 'aws:ViaAWSService': 'true' },
+  }));
+  return [...onService, ...onAlarms];
+}
 
 function targetsOf({ scaler, cluster, name, createdAt }: Service): AAS.ScalableTarget[] {
   if (!scaler) return [];
@@ -59,6 +74,7 @@ export function applicationAutoScaling(region: Region): Definitions {
             'application-autoscaling:scalable-dimension': ScalableDimension,
           },
         },
+        ...triedInCallersName(ResourceId),
       ],
       handle({ ResourceId, ScalableDimension, MinCapacity, MaxCapacity, SuspendedState }) {
         const service = serviceAt(ResourceId) ?? refuse(INVALID, `ECS service doesn't exist: ${ResourceId}`);
