@@ -159,7 +159,9 @@ export const capacityProvider = z.object({
   autoScalingGroupProvider: z
     .object({
       autoScalingGroupArn: name,
-      managedScaling: z.object({ status: z.enum(['ENABLED', 'DISABLED']).optional() }).optional(),
+      managedScaling: z
+        .object({ status: z.enum(['ENABLED', 'DISABLED']).optional(), targetCapacity: z.number().optional() })
+        .optional(),
       managedTerminationProtection: text,
     })
     .optional(),

@@ -19,6 +19,7 @@ export function completeGroup(
         name: provider.name,
         managedScaling: provider.managedScaling,
         managedProtection: provider.managedProtection,
+        ...(provider.targetCapacity && { targetCapacity: provider.targetCapacity }),
       },
     }),
   };

@@ -203,7 +203,13 @@ export interface Group {
   readonly mix?: { readonly onDemandBase: number; readonly onDemandPercent: number; readonly prioritized: boolean };
   readonly hasWarmPool: boolean;
   readonly refreshing: boolean;
-  readonly provider?: { readonly name: string; readonly managedScaling: boolean; readonly managedProtection: boolean };
+  readonly provider?: {
+    readonly name: string;
+    readonly managedScaling: boolean;
+    readonly managedProtection: boolean;
+    /** The percentage of its instances that managed scaling wants busy. Absent at 100. */
+    readonly targetCapacity?: number;
+  };
   /** The last half hour's, newest first. Read only while the group has fewer live members than it wants. */
   readonly launchActivities: readonly LaunchActivity[];
   /** Its open Spot requests that wait for capacity. Read only for a group with a Spot tag that lacks members. */

@@ -36,6 +36,7 @@ export interface Provider {
   readonly group?: string;
   readonly managedScaling: boolean;
   readonly managedProtection: boolean;
+  readonly targetCapacity?: number;
 }
 
 export interface TaskQuery {
@@ -59,7 +60,7 @@ export type Pace = Readonly<Record<Bucket, { readonly burst: number; readonly pe
 
 /** Fast enough to list 5,000 services in 80 s and 100,000 tasks in 4 minutes, with calls left over for decisions. */
 export const SURVEY_PACE: Pace = {
-  resources: { burst: 20, perSecond: 5 },
+  resources: { burst: 20, perSecond: 4 },
   services: { burst: 50, perSecond: 7 },
   definitions: { burst: 20, perSecond: 6 },
   protection: { burst: 50, perSecond: 20 },

@@ -8,11 +8,13 @@ const GROUP_NAME_MARK = ':autoScalingGroupName/';
 export function toProvider(reply: Reply<Ecs.CapacityProvider>): Provider | undefined {
   if (reply.status === 'INACTIVE') return undefined;
   const link = reply.autoScalingGroupProvider;
+  const targetCapacity = link?.managedScaling?.targetCapacity ?? 100;
   return {
     name: required(reply.name, 'capacity provider name'),
     ...(link?.autoScalingGroupArn && { group: groupNameOf(link.autoScalingGroupArn) }),
     managedScaling: link?.managedScaling?.status === 'ENABLED',
     managedProtection: link?.managedTerminationProtection === 'ENABLED',
+    ...(targetCapacity < 100 && { targetCapacity }),
   };
 }
 

@@ -15,6 +15,8 @@ export class HeadroomGuard {
   constructor(
     private readonly room: Room,
     private readonly headroom: Headroom,
+    /** Zones that need headroom even when they have no host in the room. */
+    private readonly occupied: ReadonlySet<string>,
   ) {
     for (const slot of headroom.slots) {
       for (const zone of slot.zones) {
@@ -60,7 +62,7 @@ export class HeadroomGuard {
     const isLast = room.zoneNames().length === 0 && !this.anyParked;
     if (isLast && headroom.fixed && this.slots.length > 0) return 'It holds the headroom';
     for (const zone of zones) {
-      if (room.hostsIn(zone) === 0) continue;
+      if (room.hostsIn(zone) === 0 && !this.occupied.has(zone)) continue;
       for (const [{ workload }, slots] of this.wanted.get(zone) ?? []) {
         if (room.slotsIn(zone, workload, slots) < slots)
           return `${zone} would have no headroom for ${describeSlot(workload)}`;

@@ -9,6 +9,7 @@ import { getOrAdd, sumOf, tally } from '../lists';
 import type { Member, Service, Task } from '../model';
 import type { Host } from '../placement/host';
 import type { Layout } from '../placement/layout';
+import { zonesOfClosedHosts } from '../scale-out/shortfall';
 import { isStable } from '../storms/health';
 import { isDaemon, whyTasksStay } from './blockers';
 import { HeadroomGuard } from './headroom-guard';
@@ -39,7 +40,6 @@ export class Proof {
   private readonly sizes = new Map<ManagedGroup, number>();
   /** Of services that ECS lets fall to no healthy task: how many tasks are being moved. */
   private readonly moving = new Map<Service, number>();
-  private readonly unlisted: ReadonlySet<string>;
   private readonly reprieves: ReadonlyMap<string, string>;
   private readonly guard: HeadroomGuard | undefined;
 
@@ -49,10 +49,9 @@ export class Proof {
     private readonly layout: Layout,
     headroom?: Headroom,
   ) {
-    this.unlisted = new Set(context.cluster.unlistedInstances);
     const reprieves = context.notes.reprieves.filter(({ until }) => until > context.now);
     this.reprieves = new Map(reprieves.map(({ instanceId, reason }) => [instanceId, reason]));
-    this.guard = headroom && new HeadroomGuard(layout.room, headroom);
+    this.guard = headroom && new HeadroomGuard(layout.room, headroom, zonesOfClosedHosts(context, layout));
     for (const host of layout.leaving) {
       this.countMoving(host.tasks);
       if (isParked(context, host.id)) this.guard?.countParked(host);
@@ -63,7 +62,7 @@ export class Proof {
   whyPinned({ host, member, managed, tasks }: Candidate): string | undefined {
     if (member.lifecycleState !== 'InService') return `It is in ${member.lifecycleState}`;
     if (isProtected(managed.group, member)) return 'It is protected from scale-in';
-    if (this.unlisted.has(host.id)) return 'Its tasks have changed since they were listed';
+    if (host.unlisted) return 'Its tasks have changed since they were listed';
     const reprieve = this.reprieves.get(host.id);
     if (reprieve) return `Its last drain was undone: ${reprieve}`;
     return whyTasksStay(host.tasks, this.layout.workloads.services) ?? this.whyIrreplaceable(tasks);
@@ -107,8 +106,7 @@ export class Proof {
     // A quarantined service's stable tasks pin their instance. Its others are about to fail anyway.
     const wanted = tasks.filter((task) => !this.context.isHeld(task.service));
     const load = [...wanted.flatMap((task) => workloads.ofTask(task) ?? []), ...host.guests];
-    const move = { room, host, load, guard, unlisted: this.unlisted };
-    const reason = this.whyLastTasks(wanted) ?? moveWithWorstLuck(move);
+    const reason = this.whyLastTasks(wanted) ?? moveWithWorstLuck({ room, host, load, guard });
     if (!reason) this.countMoving(wanted);
     return reason;
   }

@@ -16,8 +16,8 @@ const WAVE_CHECK_SECONDS = 45;
 /** Keeps an execution well within the 25,000 events of its history. What is left is found again. */
 const LONGEST_WAVES_MS = 6 * HOUR;
 const MOST_IDS_SHOWN = 20;
-/** Each drain is an execution and a few calls. More would only queue. */
-const MOST_DRAINS_A_WAVE = 50;
+/** A drain makes 20 calls to ECS in its busiest minute, from a bucket that reading a large cluster mostly uses up. */
+const mostDrainsAWave = ({ context }: Scene): number => Math.max(10, 50 - context.cluster.instances.length / 20);
 
 export function planScaleIn(scene: Scene, scaleOut: ScaleOut): void {
   const { context } = scene;
@@ -128,7 +128,7 @@ function startWave(scene: Scene, loop: WaitLoop, pending: Pending): void {
     veto: ({ managed, tasks }, removed) => {
       const busy = removed.filter((other) => other.managed === managed && other.tasks.length > 0).length;
       const overBudget = tasks.length > 0 && busy >= budgetOf(context, managed.live.length);
-      return overBudget || removed.length >= MOST_DRAINS_A_WAVE ? 'It waits for a later wave' : undefined;
+      return overBudget || removed.length >= mostDrainsAWave(scene) ? 'It waits for a later wave' : undefined;
     },
   });
   const going = new Set(idsOf(wave));

@@ -7,6 +7,10 @@ import type { Layout } from '../placement/layout';
 import type { Removal } from '../plan';
 import { type Candidate, candidatesOf, Proof } from './proof';
 
+/** A failed proof costs as much as one that holds, and once the room is used up, thousands would fail. */
+const MOST_TRIED_IN_FULL = 1000;
+const MOST_REFUSALS_IN_A_ROW = 30;
+
 export interface Scene {
   readonly context: Context;
   readonly layout: Layout;
@@ -32,10 +36,23 @@ export interface Surplus {
 
 /** Leaves the room as it found it. */
 export function findSurplus(scene: Scene, search: Search = {}): Surplus {
-  return scene.layout.room.attempt(
+  const surplus = scene.layout.room.attempt(
     () => removeEmptiestFirst(scene, search),
     () => false,
   );
+  const futile = search.among ? undefined : scene.groups.find((managed) => ecsWouldKeepAll(scene, managed, surplus));
+  if (!futile) return surplus;
+  const whyNotShrunk = `ECS keeps spare instances in group ${futile.name} for its target capacity`;
+  const groups = scene.groups.map((managed) => (managed === futile ? { ...managed, whyNotShrunk } : managed));
+  return findSurplus({ ...scene, groups }, search);
+}
+
+/** Below a target capacity of 100, managed scaling wants empty instances, and draining those only moves tasks about. */
+function ecsWouldKeepAll({ layout }: Scene, managed: ManagedGroup, { removed }: Surplus): boolean {
+  const going = removed.filter((candidate) => candidate.managed === managed).length;
+  if (!managed.assisted || going === 0) return false;
+  const size = candidatesOf(layout, managed).length;
+  return Math.ceil(((size - going) * 100) / (managed.group.provider?.targetCapacity ?? 100)) >= size;
 }
 
 function removeEmptiestFirst({ context, layout, groups, headroom }: Scene, search: Search): Surplus {
@@ -65,11 +82,19 @@ function removeEmptiestFirst({ context, layout, groups, headroom }: Scene, searc
   // A queue for each zone of each group, since the balance of zones decides whose turn it is.
   const fullestFirst = movable.filter(({ host }) => !kept.has(host.id)).reverse();
   const queues = [...groupBy(fullestFirst, ({ managed, host }) => `${host.zone} ${managed.name}`).values()];
+  const refusals = new Map<readonly Candidate[], number>();
   for (;;) {
     const ready = queues.filter((queue) => queue.slice(-1).some((next) => !whyNotItsTurn(proof, next)));
-    const candidate = minBy(ready, (queue) => lightness(queue.at(-1)))?.pop();
-    if (!candidate) break;
-    if (!keep(candidate, search.veto?.(candidate, draining) ?? proof.remove(candidate))) draining.push(candidate);
+    const queue = minBy(ready, (each) => lightness(each.at(-1)));
+    const candidate = queue?.pop();
+    if (!queue || !candidate) break;
+    const stays = keep(candidate, search.veto?.(candidate, draining) ?? proof.remove(candidate));
+    if (!stays) draining.push(candidate);
+    const inARow = stays ? (refusals.get(queue) ?? 0) + 1 : 0;
+    refusals.set(queue, inARow);
+    if (movable.length <= MOST_TRIED_IN_FULL || inARow < MOST_REFUSALS_IN_A_ROW) continue;
+    for (const fuller of queue.splice(0))
+      keep(fuller, `${inARow} emptier instances of its group and zone have to stay`);
   }
   for (const candidate of queues.flat()) keep(candidate, whyNotItsTurn(proof, candidate));
   return { removed: draining.slice(parked.length), parked, kept };

@@ -4,7 +4,7 @@ import { sumOf } from '../lists';
 import type { Size } from '../model';
 import { type Host, timesInto } from '../placement/host';
 import type { Room, TieBreak } from '../placement/room';
-import type { Workload } from '../placement/workload';
+import { dependsOnNeighbours, type Workload } from '../placement/workload';
 import type { HeadroomGuard } from './headroom-guard';
 
 export interface Move {
@@ -12,8 +12,6 @@ export interface Move {
   readonly host: Host;
   readonly load: readonly Workload[];
   readonly guard: HeadroomGuard | undefined;
-  /** EC2 ids of hosts whose tasks we may not know. */
-  readonly unlisted: ReadonlySet<string>;
 }
 
 /** Closes the host and places its load. When that cannot be relied on, says why and leaves the room as it was. */
@@ -30,13 +28,13 @@ export function moveWithWorstLuck(move: Move): string | undefined {
   return room.attempt(moving(againstFit(room, [...load.slice(-1), ...slots])), (reason) => reason === undefined);
 }
 
-function moveLoad({ room, host, load, guard, unlisted }: Move, tieBreak: TieBreak): string | undefined {
+function moveLoad({ room, host, load, guard }: Move, tieBreak: TieBreak): string | undefined {
   const spreadOut = [...new Set(load)].filter(({ taskGroup }) => room.spreadOf(taskGroup).size > 1);
   const touched = new Set([host.zone]);
   room.close(host);
   for (const workload of load) {
     const target = room.place(workload, tieBreak);
-    if (!target || (unlisted.has(target.id) && dependsOnNeighbours(workload))) {
+    if (!target || (target.unlisted && dependsOnNeighbours(workload))) {
       return `A task of ${workload.name} would not be sure of room elsewhere`;
     }
     touched.add(target.zone);
@@ -44,10 +42,6 @@ function moveLoad({ room, host, load, guard, unlisted }: Move, tieBreak: TieBrea
   const cornered = spreadOut.find(({ taskGroup }) => room.spreadOf(taskGroup).size < 2);
   return cornered ? `${cornered.name} would be left in one zone` : guard?.whyBroken(touched);
 }
-
-/** ECS reports a host's free CPU, memory and ports. The rest we work out from its tasks. */
-const dependsOnNeighbours = ({ awsvpc, gpus, distinct, queries }: Workload): boolean =>
-  awsvpc || gpus !== 0 || distinct || queries.some((query) => query.dependsOnTasks);
 
 function spoils(host: Host, workload: Workload, precious: readonly Size[]): number {
   const after = { cpu: host.cpu - workload.cpu, memoryMiB: host.memoryMiB - workload.memoryMiB };

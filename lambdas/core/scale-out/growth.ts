@@ -135,7 +135,7 @@ export class Growth {
     if (this.planned.length === 0) return undefined;
     const { name: group, direct } = this.managed;
     const requests = direct ? this.planned.map((planned) => this.requestFor(planned)) : undefined;
-    return { group, count: this.planned.length, reason: nameSome([...this.reasons], 3), requests };
+    return { group, count: this.planned.length, reason: nameSome([...this.reasons], 3, '; '), requests };
   }
 
   private plan(planned: Planned, reason: string): Host {

@@ -54,9 +54,16 @@ export function shortfallOf(context: Context, layout: Layout, headroom: Headroom
       shortfall.count(anyHeld ? without(layout, host, (task) => context.isHeld(task.service)) : host);
     } else if (isParked(context, host.id)) {
       shortfall.count(without(layout, host, (task) => !isDaemon(task, layout.workloads.services)));
-    } else if (host.group && !context.drains.has(host.id)) shortfall.include(host.zone);
+    }
   }
+  for (const zone of zonesOfClosedHosts(context, layout)) shortfall.include(zone);
   return shortfall;
+}
+
+/** Where a group has an instance that takes no task, and that we are not removing. */
+export function zonesOfClosedHosts({ drains }: Context, { hosts, room }: Layout): Set<string> {
+  const closed = [...hosts.values()].filter((host) => host.group && !room.isOpen(host) && !drains.has(host.id));
+  return new Set(closed.map(({ zone }) => zone));
 }
 
 function without(layout: Layout, host: Host, leaves: (task: Task) => boolean): Host {
