@@ -37,6 +37,8 @@ export function readSnapshot(
   const taskDefinitions = Object.fromEntries(
     snapshot.taskDefinitions.map(toTaskDefinition).map((each) => [each.arn, each]),
   );
+  // They are looked up by whatever the file gives as an ARN.
+  Object.setPrototypeOf(taskDefinitions, null);
   const allTasks = tasksIn(snapshot, taskDefinitions);
   const tasks = assemble.ourTasks(allTasks, instances, providers);
 

@@ -20,7 +20,7 @@ export async function takeSnapshot(
   clusterName: string,
   settings: Settings,
   installation = INSTALLATION_PREFIX,
-): Promise<Record<string, unknown>> {
+): Promise<Pick<Snapshot, 'observed'>> {
   const replies: Record<string, unknown>[] = [];
   const recorded = recording(runtime, replies);
   const plain = createReaders(recorded, settings, installation);

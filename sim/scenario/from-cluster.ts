@@ -21,7 +21,7 @@ export function scenarioFromCluster(real: Cluster, clusterTagKey: string): { sce
       `no Auto Scaling group is tagged for ${real.name} or holds its instances, so there is nothing to scale`,
     );
   }
-  if (real.gaps.length > 0) throw new InputError(`the snapshot is incomplete. ${real.gaps.join(' ')}`);
+  if (real.gaps.length > 0) throw new InputError(['the snapshot is incomplete:', ...real.gaps].join('\n  - '));
   const cluster = inSimulatedZones(real);
   const grouped = new Set(cluster.groups.flatMap(({ members }) => members.map(({ id }) => id)));
   const strays = cluster.instances.filter(({ id }) => !grouped.has(id));

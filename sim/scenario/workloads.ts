@@ -1,8 +1,17 @@
 import { z } from 'zod';
 import type { PlacementSpec, TaskSpec } from '../world';
+import { parseQuery } from '../world/ecs/query';
 import { amount, count, cpu, fields, flag, list, memory, minute, name, os, port, seconds, tags, zone } from './fields';
 import { MAX_TASKS } from './limits';
 import { traceFormat } from './trace';
+
+function isQuery(expression: string): boolean {
+  try {
+    return Boolean(parseQuery(expression));
+  } catch {
+    return false;
+  }
+}
 
 const tasks = count(MAX_TASKS);
 
@@ -24,7 +33,7 @@ const task = fields({
 const placement = fields({
   placement: z.enum(['spread', 'binpack']),
   distinctInstance: flag,
-  memberOf: list(z.string()),
+  memberOf: list(z.string().refine(isQuery, 'must be a cluster query expression that the simulator can read')),
   zones: list(zone, 1),
   capacityProviders: list(fields({ name, weight: count(1000).optional(), base: tasks.optional() })),
   fargate: flag,

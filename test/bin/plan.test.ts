@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { cli, files } from '../support/cli';
+import { cli, deny, files } from '../support/cli';
 import { simulation, web } from '../support/simulation';
 
 /** Three instances, and forty tasks that need ten. A dry run leaves it so. */
@@ -36,6 +36,18 @@ describe('plan --cluster', () => {
 });
 
 describe('a snapshot', () => {
+  it('says what it could not read, and is then not simulated', async () => {
+    const account = await simulation({}, { policy: 'ecs-deploy' });
+    deny(account, 'ecs:DescribeTaskDefinition');
+    const path = files()('saved.json');
+    const gap = expect.stringMatching(/snapshot is incomplete.*DescribeTaskDefinition/s);
+    expect(await cli(['snapshot', '--cluster', 'simulated', '-o', path], account)).toMatchObject({
+      code: 0,
+      stderr: gap,
+    });
+    expect(await cli(['simulate', '--snapshot', path])).toMatchObject({ code: 2, stderr: gap });
+  });
+
   it('gives the same plan as its cluster, also when PowerShell has saved it', async () => {
     const account = await shortCluster();
     const { stdout } = await cli(['snapshot', '--cluster', 'prod'], account);
