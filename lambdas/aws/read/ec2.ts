@@ -20,13 +20,7 @@ import { allPages, inBatches } from './paging';
 const VALUES_PER_FILTER = 200;
 const TYPES_PER_CALL = 100;
 const LIVE_STATES = ['pending', 'running', 'stopping', 'stopped'];
-const STARVED_CODES = [
-  'capacity-not-available',
-  'capacity-oversubscribed',
-  'price-too-low',
-  'constraint-not-fulfillable',
-  'limit-exceeded',
-];
+const STARVED_CODES = ['capacity-not-available', 'capacity-oversubscribed'];
 
 const where = (Name: string, ...Values: string[]): Filter => ({ Name, Values });
 

@@ -7,6 +7,8 @@ import { Table, type TableRuntime } from './table';
 /** With the rest of the head, this stays within one read unit. */
 const INLINE_BYTES = 3500;
 const CHUNK_BYTES = 350_000;
+/** An entry's chunks share a partition, which takes 1 MB of writes a second. */
+const CHUNK_PAUSE_MS = 400;
 
 const partitionOf = (key: string): string => `cache#${key}`;
 const at = (key: string, sort: string): Key => ({ partition: partitionOf(key), sort });
@@ -22,6 +24,7 @@ export function createCache(runtime: TableRuntime, tableName: string): Cache {
     const digest = createHash('sha256').update(data).digest('hex').slice(0, 32);
     const chunks = Math.ceil(data.length / CHUNK_BYTES);
     for (let index = 0; index < chunks; index++) {
+      if (index > 0) await clock.sleep(CHUNK_PAUSE_MS);
       const part = data.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES);
       await table.put(at(key, chunkPrefix(digest) + String(index).padStart(6, '0')), { data: part, ...expiry(until) });
     }

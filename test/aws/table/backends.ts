@@ -42,7 +42,7 @@ export const BACKENDS = [
 
 /** A runtime whose time is set by hand. With `losesReplies`, each call is made twice, as the SDK's retry would. */
 export function runtimeOn(backend, { losesReplies = false, before = async (_command) => {} } = {}) {
-  const clock = { time: START_TIME, now: () => clock.time };
+  const clock = { time: START_TIME, now: () => clock.time, sleep: async () => {} };
   const send = async (command) => {
     await before(command);
     if (losesReplies) await backend.send(command).catch(() => undefined);
