@@ -3,14 +3,18 @@ import { web } from '../../support/simulation';
 import { instancesIn, staged } from './stage';
 
 const full = { groups: [{ zones: 1, instances: instancesIn('a') }], services: [web(4)] };
+/** A service that is short of tasks is read at every decision. */
+const short = { ...full, services: [web(4), { name: 'giant', cpu: 65_536, memory: 1024, desired: 1 }] };
 const dropPolls = ({ source }) => (source === 'aws.events' ? 'drop' : undefined);
 
 test('a wake-up that is left with a decider as its time runs out is not lost', async () => {
-  const { cluster, platform, once, later, until, run } = await staged(full);
+  const { cluster, platform, once, later, until, run } = await staged(short);
   await run(1.5);
-  // The poll reads the services, and then spends all its time waiting for the reply.
+  // The poll has the lease, reads the services, and then spends all its time waiting for the reply.
+  let deciding = false;
+  platform.onCall(({ caller, action }) => (deciding ||= caller === 'poll' && action === 'ListContainerInstances'));
   const struck = once(
-    ({ caller, action }) => caller === 'poll' && action === 'DescribeContainerInstances',
+    ({ caller, action }) => deciding && caller === 'poll' && action === 'DescribeServices',
     () => {
       platform.faults.event = dropPolls;
       later(2, () => cluster.setDesired('web', 8));
@@ -22,19 +26,21 @@ test('a wake-up that is left with a decider as its time runs out is not lost', a
   expect(cluster.groups.get('main').desired).toBe(2);
 });
 
-test('a decider that wakes up past its lease decides again, and buys once', async () => {
+test('a decider that wakes up after another has taken its lease and bought, buys nothing more', async () => {
   const { cluster, cloud, platform, run } = await staged(full);
   await run(1.5);
-  platform.faults.event = dropPolls;
   let thawAt;
-  platform.faults.call = ({ action, at }) => {
-    if (action === 'DescribeServices') thawAt ??= at + 40_000;
+  platform.faults.call = ({ caller, action, at }) => {
+    if (caller !== 'decide') return undefined;
+    if (action === 'DescribeServices') thawAt ??= at + 100_000;
     return at < thawAt ? { pauseMs: thawAt - at } : undefined;
   };
   cluster.setDesired('web', 8);
-  await run(1);
+  await run(1.6);
+  cluster.resizeGroup('main', { desired: cluster.groups.get('main').desired + 2 });
+  await run(0.3);
   expect(cloud.clock.now()).toBeGreaterThan(thawAt);
-  expect(cluster.meter.figures()).toMatchObject({ launches: 1, launchCalls: 1 });
+  expect(cluster.groups.get('main').desired).toBe(4);
 });
 
 test.each(['loseReply', 'killBefore', 'killAfter'])(
