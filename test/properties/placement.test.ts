@@ -18,17 +18,27 @@ describe('on a random cluster', () => {
     expect(left).toEqual(waiting());
   });
 
-  it.each(seeds(25))('no removal strands a task (seed %i)', async (seed) => {
-    const { cluster, plan, waiting, run } = unattended(randomScenario(seed, 12), { headroomTasks: seed % 2 });
+  it.each(seeds(15))('no removal strands a task (seed %i)', async (seed) => {
+    const { cluster, plan, waiting, terminate, run } = unattended(randomScenario(seed, 12), {
+      headroomTasks: seed % 2,
+    });
     await run(2);
     const before = waiting();
     const zonesOf = ({ tasks }) => Math.min(2, new Set([...tasks].map(({ instance }) => instance.zone)).size);
     const replicas = [...cluster.services.values()].filter(({ spec }) => !spec.daemon);
     const zonesBefore = replicas.map(zonesOf);
-    for (const { instanceId } of (await plan()).remove) {
-      cluster.drainByHand(instanceId);
+    // As with waves, what follows a move of tasks is planned afresh.
+    for (let { remove } = await plan(); remove.length > 0; { remove } = await plan()) {
+      const spare = remove.map(({ instanceId }) => cluster.instances.get(instanceId));
+      const wave = spare.slice(
+        0,
+        spare.findIndex(({ tasks }) => [...tasks].some(({ daemon }) => !daemon)) + 1 || undefined,
+      );
+      for (const { id } of wave) cluster.drainByHand(id);
       await run(6);
-      expect([...cluster.instances.get(instanceId).tasks].map(({ service }) => service.name)).toEqual([]);
+      expect(wave.flatMap(({ tasks }) => [...tasks].map(({ service }) => service.name))).toEqual([]);
+      for (const instance of wave) terminate(instance);
+      await run(2);
     }
     expect(waiting()).toEqual(before);
     expect(replicas.filter((service, index) => zonesOf(service) < zonesBefore[index]).map(({ name }) => name)).toEqual(

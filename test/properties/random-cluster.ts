@@ -82,5 +82,9 @@ export function unattended(scenario, changes = {}) {
   }
   const waiting = () => Object.fromEntries([...cluster.services.values()].map(({ name, waiting }) => [name, waiting]));
   const grow = (name, count) => cluster.resizeGroup(name, { desired: cluster.groups.get(name).desired + count });
-  return { cluster, plan, waiting, grow, run: (minutes) => cloud.clock.advance(minutes * 60_000) };
+  const terminate = ({ id }) =>
+    cloud.services
+      .get('autoscaling')
+      .TerminateInstanceInAutoScalingGroup.handle({ InstanceId: id, ShouldDecrementDesiredCapacity: true });
+  return { cluster, plan, waiting, grow, terminate, run: (minutes) => cloud.clock.advance(minutes * 60_000) };
 }

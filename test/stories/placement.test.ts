@@ -54,3 +54,14 @@ it.each([{ controller: 'CODE_DEPLOY' }, { ports: ['tcp/8080'] }])(
     expect(result).toMatchObject({ launches: 3, launchCalls: 1, finalWaitingTasks: 0 });
   },
 );
+
+it("follows a service's subnets where they are not its group's", async () => {
+  const { actions, finalWaitingTasks } = await outcome({
+    durationMinutes: 5,
+    settings,
+    groups: [{ zones: ['us-east-1b'] }, { name: 'elsewhere', zones: ['us-east-1a'], desired: 2, min: 2 }],
+    services: [rising(6, { awsvpc: true, zones: ['us-east-1b', 'us-east-1c'] })],
+  });
+  expect(actions).toMatchObject([{ action: 'launch', subject: 'main', count: 2 }]);
+  expect(finalWaitingTasks).toBe(0);
+});

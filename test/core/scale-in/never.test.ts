@@ -93,6 +93,19 @@ describe('a removal', () => {
     expect(kept).toMatchObject(times(2, { reason: 'web would be left in one zone' }));
   });
 
+  it("does not rely on a large task leaving a service's second zone its room", () => {
+    const services = [web(2), service('large', 3, { cpu: 1800 })];
+    const stays = (letter, runs = {}) => ({ ...at(letter, runs), ...pinned });
+    const instances = [
+      at('b', { web: 1, large: 1 }),
+      stays('b', { large: 1 }),
+      stays('a', { web: 1 }),
+      stays('a', { large: 1 }),
+    ];
+    const { whyKept } = plan({ groups: [{ suspendedProcesses: ['AZRebalance'] }], instances, services });
+    expect(whyKept['i-1']).toBe('web would be left in one zone');
+  });
+
   it('does not take a task that is stopping for a second zone', () => {
     const stopping = {
       ...at('c', { web: 1 }),
