@@ -23,6 +23,8 @@ export interface Diagnosis {
 type Checks = Record<string, () => Iterable<Finding> | Promise<Iterable<Finding>>>;
 
 const LEVELS: readonly Finding['level'][] = ['problem', 'warning', 'unchecked'];
+/** Having found nothing in part of a cluster, these have not passed. */
+const NEED_WHOLE_CLUSTER = ['managed-scaling', 'protection', 'fit', 'draining'];
 const ASK_FOR_RIGHT = 'Run doctor as a role that may make that call.';
 
 const couldNotCheck = (error: unknown): Finding =>
@@ -39,10 +41,11 @@ export async function examine(target: Target, profile: string | undefined): Prom
       }
     }),
   );
+  const clean = results.filter(({ found }) => found.length === 0).map(({ check }) => check);
   return {
     cluster: target.name,
     stack: target.installation?.stack ?? null,
-    passed: results.filter(({ found }) => found.length === 0).map(({ check }) => check),
+    passed: clean.filter((check) => clean.includes('reads') || !NEED_WHOLE_CLUSTER.includes(check)),
     findings: results
       .flatMap(({ check, found }) => found.map((finding) => ({ check, ...finding })))
       .map((finding) => ({ ...finding, commands: finding.commands.map((command) => command + where) }))
@@ -85,7 +88,8 @@ const stackChecks = (deployed: Deployed, stored: Promise<Stored>): Checks => ({
 });
 
 const clusterChecks = ({ runtime }: Target, assessment: Assessment): Checks => ({
-  reads: () => assessment.cluster.gaps.map((gap) => unchecked(gap, `If it was denied: ${ASK_FOR_RIGHT}`)),
+  reads: () =>
+    assessment.cluster.gaps.map((gap) => unchecked(gap, 'Run doctor again, as a role that may make that call.')),
   async tags() {
     const everyGroup = (await allGroups(runtime)).map(({ group }) => group);
     return [...checkClusterTags(assessment, everyGroup), ...checkOwnTags(assessment)];

@@ -142,6 +142,8 @@ describe('before deploying', () => {
     expect(code).toBe(0);
     expect(stdout).toContain('2 checks not made');
     expect(stdout).toContain('Not checked (policies): User is not authorized to perform: autoscaling:DescribePolicies');
+    deny(account, 'ecs:DescribeTaskDefinition');
+    expect((await report(DOCTOR, account)).passed).toEqual(['tags', 'limits']);
     deny(account, 'ecs:ListContainerInstances');
     const blind = { code: 1, stdout: expect.stringContaining('PROBLEM (reads): The cluster could not be read') };
     expect(await cli(DOCTOR, account)).toMatchObject(blind);

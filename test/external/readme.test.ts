@@ -63,7 +63,7 @@ async function deploy(line) {
   const dryRun = deploys++ === 0;
   if (!dryRun) {
     addToContext(`{${/set `("dryRun": false)`/.exec(README)[1]}}`);
-    await prints(/destroyed/)('npx cdk destroy --force');
+    await prints(/destroyed/)('npx cdk destroy --force --app cdk.out');
   }
   await prints(/HeadroomStatusCommand.* = npx ecs-headroom status/)(`${line} --method=direct --require-approval never`);
   expect(JSON.parse((await shell('npx ecs-headroom status --json')).stdout)).toMatchObject({ cluster: 'prod', dryRun });
