@@ -36,8 +36,9 @@ export function shortage(instance: Instance, { revision: { spec }, placement, gr
   if (spec.cpu > remaining.cpu) return 'RESOURCE:CPU';
   if (spec.memory > remaining.memory) return 'RESOURCE:MEMORY';
   if (spec.gpus && spec.gpus > remaining.gpus) return 'RESOURCE:GPU';
-  if (spec.ports?.some((port) => takenPorts.has(port))) return 'RESOURCE:PORTS';
-  if (spec.ports?.length && takenPorts.size + spec.ports.length > MAX_RESERVED_PORTS) return 'RESOURCE:PORTS';
+  const ports = spec.awsvpc ? [] : (spec.ports ?? []);
+  if (ports.some((port) => takenPorts.has(port))) return 'RESOURCE:PORTS';
+  if (ports.length > 0 && takenPorts.size + ports.length > MAX_RESERVED_PORTS) return 'RESOURCE:PORTS';
   if (spec.awsvpc && remaining.interfaces < 1) return 'RESOURCE:ENI';
   if (placement.distinctInstance && instance.hasTaskOf(group))
     return 'DistinctInstance placement constraint unsatisfied.';

@@ -60,7 +60,9 @@ export class Task implements TaskView {
   ) {
     const { cluster } = demand;
     this.arn = arnOf('ecs', `task/${cluster.name}/${cluster.region.hexId(32)}`);
-    this.spec = demand.revision.spec;
+    const { spec } = demand.revision;
+    // An awsvpc task listens on its own interface, and takes no port of its host.
+    this.spec = spec.awsvpc && spec.ports ? { ...spec, ports: [] } : spec;
     this.service = deployment?.service;
     this.createdAt = cluster.settled ? this.now : this.now - HOUR;
     cluster.tasks.set(this.arn, this);
