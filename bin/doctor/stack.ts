@@ -60,8 +60,6 @@ export async function checkDeadLetters({ runtime, installation }: Deployed): Pro
   const QueueUrl = installation.deadLetterQueueUrl;
   const AttributeNames = ['ApproximateNumberOfMessages' as const];
   const sqs = sqsClient(runtime);
-  // It would send the call to the queue's own host, whatever AWS_ENDPOINT_URL says.
-  sqs.middlewareStack.remove('queueUrlMiddleware');
   const { Attributes } = await sqs.send(new GetQueueAttributesCommand({ QueueUrl, AttributeNames }));
   const count = Number(Attributes?.ApproximateNumberOfMessages ?? 0);
   if (count === 0) return [];

@@ -79,7 +79,9 @@ export const dynamoDbClient = (runtime: Connector) =>
 
 export const sfnClient = (runtime: Connector) => shared(runtime, 'states', (settings) => new SFNClient(settings));
 
-export const sqsClient = (runtime: Connector) => shared(runtime, 'queues', (settings) => new SQSClient(settings));
+/** Left to itself it calls the queue's own host, whatever AWS_ENDPOINT_URL says. */
+export const sqsClient = (runtime: Connector) =>
+  shared(runtime, 'queues', (settings) => new SQSClient({ ...settings, useQueueUrlAsEndpoint: false }));
 
 export const cloudFormationClient = (runtime: Connector) =>
   shared(runtime, 'stacks', (settings) => new CloudFormationClient(settings));

@@ -9,7 +9,7 @@ import { Memo } from './memo';
 
 const LIFETIME_MS = { known: CATALOGUE_MS, unknown: CONFIGURATION_MS };
 
-type Facts = Pick<Cluster, 'instanceTypes' | 'subnetZones' | 'unattached' | 'goneInstances'>;
+type Facts = Pick<Cluster, 'instanceTypes' | 'unattached' | 'goneInstances'>;
 
 export class Machines {
   private readonly types: Memo<InstanceType>;
@@ -25,17 +25,24 @@ export class Machines {
 
   async read(instances: readonly Instance[], groups: readonly Group[], gaps: Gaps): Promise<Facts> {
     const { ec2 } = this.sources.readers;
-    const subnets = [...new Set(groups.flatMap((group) => group.subnets))];
-    const [instanceTypes, zones, unattached = [], goneInstances = []] = await Promise.all([
+    const [instanceTypes, unattached = [], goneInstances = []] = await Promise.all([
       this.types.many(typesInUse({ instances, groups }), LIFETIME_MS, async (due) => {
         const types = await gaps.attempt('read the instance types', ec2.instanceTypes(due));
         return types && Object.fromEntries(types.map((type) => [type.name, type]));
       }),
-      this.zones.many(subnets, LIFETIME_MS, (due) => gaps.attempt('read the subnets', ec2.subnetZones(due))),
       gaps.attempt('list the instances that were launched directly', this.unattached(groups)),
       gaps.attempt('look up the instances whose agent is disconnected', this.gone(instances)),
     ]);
-    return { instanceTypes, subnetZones: { ...subnetZonesOf(instances), ...zones }, unattached, goneInstances };
+    return { instanceTypes, unattached, goneInstances };
+  }
+
+  /** The subnets of awsvpc tasks need not be those of any instance. */
+  async subnetZones({ instances, groups, services }: Pick<Cluster, 'instances' | 'groups' | 'services'>, gaps: Gaps) {
+    const { ec2 } = this.sources.readers;
+    const deployments = services.flatMap((service) => service.deployments).filter(({ onEc2 }) => onEc2);
+    const subnets = [...new Set([...groups, ...deployments].flatMap((user) => user.subnets))];
+    const read = (due: readonly string[]) => gaps.attempt('read the subnets', ec2.subnetZones(due));
+    return { ...subnetZonesOf(instances), ...(await this.zones.many(subnets, LIFETIME_MS, read)) };
   }
 
   private async unattached(groups: readonly Group[]): Promise<Unattached[]> {

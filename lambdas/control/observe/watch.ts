@@ -67,8 +67,9 @@ export class Watch {
       readCapacity(),
       this.readWork({ instances, providers: providers ?? [], steered, focus }, look),
     ]);
+    const subnetZones = await this.machines.subnetZones({ instances, ...capacity, ...work }, gaps);
     this.last = { at, instances, calls: look.calls };
-    return { name, instances, ...capacity, ...work, gaps: gaps.list() };
+    return { name, instances, ...capacity, subnetZones, ...work, gaps: gaps.list() };
   }
 
   restMs({ instances }: Cluster): number {

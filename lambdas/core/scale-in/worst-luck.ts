@@ -25,6 +25,12 @@ export function moveWithWorstLuck(move: Move): string | undefined {
     const reason = room.attempt(moving(againstZone(room, zone, slots)), () => false);
     if (reason) return reason;
   }
+  // A large task that goes first can take the last room that a service has in its second zone.
+  if (new Set(load).size > 1 && load.some(({ taskGroup }) => room.spreadOf(taskGroup).size === 2)) {
+    const largestFirst = () => moveLoad({ ...move, load: load.toReversed() }, againstFit(room, load));
+    const reason = room.attempt(largestFirst, () => false);
+    if (reason) return reason;
+  }
   return room.attempt(moving(againstFit(room, [...load.slice(-1), ...slots])), (reason) => reason === undefined);
 }
 
