@@ -28,13 +28,15 @@ export function arnOf(template, logicalId) {
   return `arn:aws:${service}:us-east-1:${ACCOUNT}:${resource(`${STACK_NAME}-${logicalId}`)}`;
 }
 
+export const byAction = (statement) => [statement.Action].flat().map((Action) => ({ ...statement, Action }));
+
 /** A function's rights, as statements of one action each. */
 export function rightsOf(template, name) {
   const { role } = functionsOf(template).find((one) => one.name === name);
   return resourcesOf(template, 'AWS::IAM::Policy')
     .filter(([, { Properties }]) => Properties.Roles.some(({ Ref }) => Ref === role))
     .flatMap(([, { Properties }]) => resolve(Properties.PolicyDocument.Statement, (id) => arnOf(template, id)))
-    .flatMap((statement) => [statement.Action].flat().map((Action) => ({ ...statement, Action })));
+    .flatMap(byAction);
 }
 
 /** The evaluator does not know that the ARNs of public parameters have no account. */
