@@ -27,7 +27,7 @@ export function moveWithWorstLuck(move: Move): string | undefined {
   }
   // A large task that goes first can take the last room that a service has in its second zone.
   if (new Set(load).size > 1 && load.some(({ taskGroup }) => room.spreadOf(taskGroup).size === 2)) {
-    const largestFirst = () => moveLoad({ ...move, load: load.toReversed() }, againstFit(room, load));
+    const largestFirst = () => moveLoad({ ...move, load: load.toReversed() }, againstZone(room, host.zone, load));
     const reason = room.attempt(largestFirst, () => false);
     if (reason) return reason;
   }
