@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -29,7 +29,8 @@ beforeAll(() => {
   run(repository, 'git', 'init');
   run(repository, 'git', 'add', '.');
   run(repository, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'Test');
-  run(repository, 'npm', 'ci', '--prefer-offline');
+  // `npm ci` has just made these. Installing from the git URL, below, fetches its own.
+  symlinkSync(resolve('node_modules'), join(repository, 'node_modules'));
 });
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -42,7 +43,9 @@ describe('a fresh checkout', () => {
   });
 
   it('names a misspelt setting', () => {
-    expect(() => run(repository, 'npx', 'cdk', 'synth', '-c', 'dryrun=true')).toThrow('did you mean dryRun?');
+    const synth = () => run(repository, 'npx', 'cdk', 'synth', '--build', 'true', '-c', 'dryrun=true');
+
+    expect(synth).toThrow('did you mean dryRun?');
   });
 });
 
@@ -59,7 +62,17 @@ describe.each([
     folder = join(scratch, name.replaceAll(' ', '-'));
     mkdirSync(folder);
     run(folder, 'npm', 'init', '--yes');
-    run(folder, 'npm', 'install', '--prefer-offline', source(), locked('aws-cdk-lib'), locked('constructs'));
+    run(
+      folder,
+      'npm',
+      'install',
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
+      source(),
+      locked('aws-cdk-lib'),
+      locked('constructs'),
+    );
     cpSync('examples/new-cluster', folder, { recursive: true });
   });
 
