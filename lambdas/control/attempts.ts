@@ -1,12 +1,12 @@
-import pLimit from 'p-limit';
+import { mapConcurrently } from '../core/concurrently';
 import { messageOf } from '../core/errors';
 
 const AT_ONCE = 8;
 
 /** Does the work for every item, even when some fail, and then throws what went wrong. */
 export async function forEach<T>(items: Iterable<T>, work: (item: T) => Promise<unknown>, atOnce = AT_ONCE) {
-  const limit = pLimit(atOnce);
-  const results = await Promise.allSettled([...items].map((item) => limit(work, item)));
+  const attempt = async (item: T) => work(item);
+  const results = (await mapConcurrently([...items], (item) => Promise.allSettled([attempt(item)]), atOnce)).flat();
   const errors: unknown[] = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
   if (errors.length > 1) throw new AggregateError(errors, [...new Set(errors.map(messageOf))].slice(0, 3).join('; '));
   if (errors.length > 0) throw errors[0];

@@ -5,12 +5,14 @@ import type { GroupMemory, Memory } from '../../core/memory';
 import type { Group } from '../../core/model';
 import { MINUTE, SECOND } from '../../core/time';
 import { forEach } from '../attempts';
+import { isJustTerminated } from '../drain/records';
 import { clusterOf } from '../tools';
 import { launchTime, type Round, record, recordLaunch } from './round';
 
 /** How long Auto Scaling may still answer with what a group wanted before we raised it. */
 const LAG_MS = 30 * SECOND;
 const FRESH_MS = 3 * SECOND;
+const READ_AGAIN_MS = 2 * SECOND;
 const RECORD_WITHIN_MS = 5 * MINUTE;
 
 export interface Resize {
@@ -24,8 +26,8 @@ export async function prepareResizes(round: Round, memory: Memory): Promise<Resi
   const { tools, cluster, plan } = round;
   const changes = [...plan.launches.filter(({ requests }) => !requests), ...plan.cancellations, ...plan.mixChanges];
   const touched = cluster.groups.filter(({ name }) => changes.some(({ group }) => group === name));
-  const readAt = tools.clock.now();
-  const fresh = await Promise.all(touched.map(({ name }) => tools.inspector.group(name)));
+  const names = touched.map(({ name }) => name);
+  const { fresh, readAt } = await readSettled(round, names);
   const resizes: Resize[] = [];
   for (const [index, seen] of touched.entries()) {
     const group = fresh[index];
@@ -34,6 +36,18 @@ export async function prepareResizes(round: Round, memory: Memory): Promise<Resi
     resizes.push({ group, readAt, desired: noteDesired(round, memory, group) });
   }
   return resizes;
+}
+
+/** A size that still counts an instance that we have just terminated would, once raised, buy that instance back. */
+async function readSettled({ tools: { clock, inspector }, notes }: Round, names: readonly string[]) {
+  for (;;) {
+    const readAt = clock.now();
+    const fresh = await Promise.all(names.map((name) => inspector.group(name)));
+    const ended = new Set(notes.drains.filter((drain) => isJustTerminated(drain, readAt)).map((one) => one.instanceId));
+    const lags = fresh.some((group) => group?.members.some((member) => ended.has(member.id) && isLive(member)));
+    if (!lags) return { fresh, readAt };
+    await clock.sleep(READ_AGAIN_MS);
+  }
 }
 
 function noteDesired(round: Round, memory: Memory, group: Group): number {

@@ -9,10 +9,10 @@ import { HOUR, MINUTE, SECOND } from '../../core/time';
 import { Holding } from '../lease';
 import { isDrained, type Look, mayBeUnregistered, tasksLeftOn } from './progress';
 import { updateDrain } from './records';
-import { Check, type Step } from './step';
+import { Check, type Step, TERMINATING_SECONDS } from './step';
 import { terminateDrained } from './terminate';
 
-const CHECK_SECONDS = { draining: 30, stopping: 15, terminating: 20, idle: 60 };
+const CHECK_SECONDS = { draining: 30, stopping: 15, terminating: TERMINATING_SECONDS, idle: 60 };
 const TAKES_EFFECT_MS = 30 * SECOND;
 /** Managed scaling scales in after 15 low minutes, and no sooner than 15 minutes after it scaled out. */
 const ASSIST_PATIENCE_MS = 35 * MINUTE;

@@ -1,9 +1,12 @@
 import { executionName } from '../../core/executions';
 import { FORMAT_VERSION } from '../../core/names';
 import { type Drain, type DrainState, isChosen } from '../../core/records';
+import { SECOND } from '../../core/time';
 import type { Tools } from '../tools';
 
 const MOST_RACES = 5;
+/** For this long after our call, a group may still list an instance as in service, and count it. */
+const GROUP_LAGS_MS = 20 * SECOND;
 /** A drain's first look comes once DRAINING has surely taken effect, and tasks have had time to start elsewhere. */
 const FIRST_WAIT_SECONDS = { empty: 10, busy: 30 };
 
@@ -11,6 +14,10 @@ export type Opening = Pick<Drain, 'instanceId' | 'group' | 'cause' | 'reason' | 
 
 export const drainExecution = (cluster: string, instanceId: string, at: number): string =>
   executionName(cluster, `drain-${instanceId}`, at);
+
+/** Its record is kept meanwhile, since nothing else tells a stale read of the group from a true one. */
+export const isJustTerminated = ({ terminatedAt }: Drain, now: number): boolean =>
+  terminatedAt !== undefined && now - terminatedAt < GROUP_LAGS_MS;
 
 /** Undefined when the instance has a drain already. */
 export async function openDrain(

@@ -68,7 +68,7 @@ function whyNotItsTurn(group: Group, member: Member, drains: readonly Drain[], n
   const live = group.members.filter(isLive);
   const othersThat = (test: (drain: Drain) => boolean) => {
     const ids = new Set(drains.filter(test).map(({ instanceId }) => instanceId));
-    return new Set(live.filter((other) => other !== member && ids.has(other.id)));
+    return live.filter((other) => other !== member && ids.has(other.id));
   };
   const tiltsWithout = (gone: ReadonlySet<Member>, { zone }: Member) =>
     new ZoneCounts(
@@ -78,9 +78,10 @@ function whyNotItsTurn(group: Group, member: Member, drains: readonly Drain[], n
 
   const wait = later('Instances in other zones go first');
   const gone = new Set<Member>();
-  const perhapsGone = othersThat((drain) => mayNotShow(drain, now));
+  // At worst, our latest calls have worked in this zone and failed in the others.
+  const perhapsGone = new Set(othersThat((drain) => mayNotShow(drain, now)).filter(({ zone }) => zone === member.zone));
   if (!tiltsWithout(gone, member)) return tiltsWithout(perhapsGone, member) ? wait : undefined;
-  const going = [...othersThat(({ cause, phase }) => endsInTermination(cause) && phase !== 'undoing')];
+  const going = othersThat(({ cause, phase }) => endsInTermination(cause) && phase !== 'undoing');
   while (tiltsWithout(gone, member)) {
     const next = going.find((other) => !gone.has(other) && !tiltsWithout(gone, other));
     if (!next) return { outcome: 'needed', reason: 'Without it the zones would be out of balance' };

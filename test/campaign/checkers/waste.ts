@@ -11,10 +11,8 @@ export const waste: Checker = (watch) => {
   const sample = (group: GroupView) => needs.push({ at: watch.now, group, instances: mostNeeded(watch, group) });
   watch.onTick.push(() => cluster.groups.forEach(sample));
   const tokens = new Set<string | undefined>();
-  const decrements: number[] = [];
 
   watch.onAct.push(({ kind, group, input, summary }) => {
-    if (input.ShouldDecrementDesiredCapacity) decrements.push(watch.now);
     if (!group) return;
     let bought = kind === 'resize' ? (input.DesiredCapacity ?? 0) - group.desired : 0;
     if (kind === 'fleet' && !tokens.has(input.ClientToken))
@@ -26,9 +24,7 @@ export const waste: Checker = (watch) => {
     sample(group);
     // Allowance: the need has passed since that read.
     const recent = needs.filter((need) => need.group === group && watch.isTooRecent(need.at, READ_LASTS_MS.cluster));
-    // Allowance: a stale read still counts an instance that we have just terminated, so the new size is one too high.
-    const hidden = watch.staleReadMs > 0 ? decrements.filter((at) => watch.isTooRecent(at, READ_LASTS_MS.group)) : [];
-    const needed = Math.max(...recent.map(({ instances }) => instances)) + hidden.length;
+    const needed = Math.max(...recent.map(({ instances }) => instances));
     const isBooting = ({ status, launchedAt }: InstanceView) =>
       !status && watch.now - launchedAt < settings.launchTimeoutMinutes * MINUTE;
     const outside = kind === 'fleet' ? watch.instances.filter((each) => !each.group) : [];

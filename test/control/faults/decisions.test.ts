@@ -56,3 +56,15 @@ test.each(['loseReply', 'killBefore', 'killAfter'])(
     expect([struck(), cluster.meter.figures().launches, cluster.services.get('web').running]).toEqual([true, 2, 12]);
   },
 );
+
+test('a raise does not buy back an instance that a stale read still counts', async () => {
+  const groups = [{ zones: 1, instances: instancesIn('aa') }];
+  const services = [web(4, { tasksOn: ['i-0', 'i-0', 'i-0', 'i-0'] })];
+  const { cluster, once, later, run } = await staged({ groups, services, behaviours: { staleReadMs: 15_000 } });
+  once(
+    ({ action }) => action === 'TerminateInstanceInAutoScalingGroup',
+    () => void later(0.1, () => cluster.addService({ name: 'api', cpu: 1024, memory: 1024, desired: 2 })),
+  );
+  await run(5);
+  expect(cluster.meter.figures().launches).toBe(1);
+});

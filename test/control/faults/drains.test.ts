@@ -101,3 +101,12 @@ test('a drained instance that the zones can no longer spare is given back at onc
   expect(statusOf('i-1')).toBe('ACTIVE');
   expect(endings().sort()).toEqual(['Taken back', 'Undone']);
 });
+
+test('zones stay in balance when terminations fail in one of them and reads are stale', async () => {
+  const groups = [{ zones: 2, instances: instancesIn('aaabbb') }];
+  const { cluster, platform, run } = await staged({ groups, services: [], behaviours: { staleReadMs: 15_000 } });
+  platform.faults.call = ({ action, input }) =>
+    action === 'TerminateInstanceInAutoScalingGroup' && input.InstanceId >= 'i-3' ? 'serverError' : undefined;
+  await run(3);
+  expect([...cluster.instances.values()].map(({ zone }) => zone.at(-1)).join('')).toBe('aabbb');
+});
