@@ -8,7 +8,7 @@ import { atMost, cpuSeconds, note, type Row } from './rows';
 import { trafficScenario } from './traffic-workloads';
 
 /** Makes the traffic benchmark's cluster 50 instances on average. */
-const SCALE = 2.3;
+const SCALE = 2.15;
 const DAYS_A_MONTH = 365 / 12;
 
 /** List prices in us-east-1, with no free tier. */
@@ -61,9 +61,13 @@ export async function measureDay(traces: string): Promise<Row[]> {
     name,
     usd: (usage[key] ?? 0) * usd * DAYS_A_MONTH,
   }));
+  const checksOf = (kind: string) =>
+    sumOf(platform.journal.executions, ({ machine, checks }) => (machine.includes(kind) ? checks.length : 0));
   const total = sumOf(bill, ({ usd }) => usd);
   return [
     note('Instances, on average', instanceHours / 24),
+    note('Checks of pending actions, a day', checksOf('Pending')),
+    note('Checks of drains, a day', checksOf('Drain')),
     ...bill.map(({ name, usd }) => note(`${name}, a month`, usd, '$')),
     atMost('A month without monitoring', total, 4, '$'),
     atMost('A month with monitoring', total + monitoring, 10, '$'),

@@ -7,7 +7,7 @@ import { atLeast, atMost, note, type Row } from './rows';
 
 /** A cold start has 5,000 task definitions to read. */
 const COLD_MINUTES = 16;
-const WARM_MINUTES = 20;
+const WARM_MINUTES = 16;
 const BURST = { events: 1000, seconds: 10 };
 
 /** The longest that anything went unread. */
@@ -48,7 +48,8 @@ async function decisionsInBurst({ cloud, cluster, platform, run }: Simulation): 
   const instances = [...cluster.instances.values()].filter(({ status }) => status === 'ACTIVE');
   for (let sent = 0; sent < BURST.events; sent++) {
     const { id, arn } = instances[sent % instances.length] ?? {};
-    const detail = { clusterArn: cluster.arn, containerInstanceArn: arn, ec2InstanceId: id, status: 'ACTIVE' };
+    const state = { status: 'ACTIVE', agentConnected: true };
+    const detail = { clusterArn: cluster.arn, containerInstanceArn: arn, ec2InstanceId: id, ...state };
     cloud.emit({ source: 'aws.ecs', 'detail-type': 'ECS Container Instance State Change', resources: [], detail });
     await run((BURST.seconds * SECOND) / BURST.events / MINUTE);
   }
@@ -90,7 +91,8 @@ export async function measureLimits(instances: number): Promise<Row[]> {
       's',
     ),
     atMost('Longest between listings of all tasks', refreshes.tasks.longestSeconds(['all'], now), 600, 's'),
-    atMost(['Time-outs and other faults', ...faults].join('; '), faults.length, 0),
+    atMost('Time-outs and other faults', faults.length, 0),
+    ...faults.map((fault) => ({ measure: '', figure: fault })),
     atMost('Decisions for 1,000 events in 10 s', decisions, 10),
     atLeast('Instances drained meanwhile', drains, 1),
     note('Events handled', platform.journal.invocations.filter(({ trigger }) => trigger.startsWith('ECS')).length),

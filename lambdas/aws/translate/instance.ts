@@ -2,7 +2,8 @@ import type * as Ecs from '@aws-sdk/client-ecs';
 import type { Instance, Port, Size } from '../../core/model';
 import { type Reply, required } from './reply';
 
-type Resources = readonly Reply<Ecs.Resource>[];
+/** By name. */
+type Resources = ReadonlyMap<string | undefined, Reply<Ecs.Resource>>;
 
 /** Undefined for an external instance, and for one that has been deregistered. */
 export function toInstance(reply: Reply<Ecs.ContainerInstance>): Instance | undefined {
@@ -12,7 +13,9 @@ export function toInstance(reply: Reply<Ecs.ContainerInstance>): Instance | unde
   if (!id || id.startsWith('mi-') || 'ecs.capability.external' in attributes) return undefined;
   if (reply.status === 'INACTIVE') return undefined;
 
-  const { registeredResources: registered = [], remainingResources: remaining = [] } = reply;
+  const registered = byName(reply.registeredResources);
+  const remaining = byName(reply.remainingResources);
+  const reservedPorts = portsIn(registered);
   const gpus = gpusIn(registered) ?? 0;
   const agentVersion = reply.versionInfo?.agentVersion;
   return {
@@ -22,34 +25,39 @@ export function toInstance(reply: Reply<Ecs.ContainerInstance>): Instance | unde
     type: attributes['ecs.instance-type'] ?? '',
     status: required(reply.status, 'container instance status'),
     agentConnected: reply.agentConnected ?? false,
-    ...(agentVersion && { agentVersion }),
     registeredAt: reply.registeredAt?.getTime() ?? 0,
-    ...(reply.capacityProviderName && { capacityProvider: reply.capacityProviderName }),
     attributes,
     registered: sizeIn(registered),
     remaining: sizeIn(remaining),
-    ...(gpus > 0 && { gpus: { registered: gpus, remaining: gpusIn(remaining) } }),
-    reservedPorts: portsIn(registered),
+    reservedPorts,
     // Among the remaining resources, the ports listed are those in use.
-    takenPorts: [...new Set([...portsIn(registered), ...portsIn(remaining)])],
+    takenPorts: reservedPorts.concat(portsIn(remaining).filter((port) => !reservedPorts.includes(port))),
     taskCount: (reply.runningTasksCount ?? 0) + (reply.pendingTasksCount ?? 0),
     version: reply.version ?? 0,
+    // Spreads come last, because V8 adds every field after one in a slow way.
+    ...(agentVersion && { agentVersion }),
+    ...(reply.capacityProviderName && { capacityProvider: reply.capacityProviderName }),
+    ...(gpus > 0 && { gpus: { registered: gpus, remaining: gpusIn(remaining) } }),
   };
 }
 
-const named = (resources: Resources, name: string) => resources.find((resource) => resource.name === name);
+function byName(resources: readonly Reply<Ecs.Resource>[] = []): Resources {
+  const named = new Map<string | undefined, Reply<Ecs.Resource>>();
+  for (const resource of resources) named.set(resource.name, resource);
+  return named;
+}
 
 const sizeIn = (resources: Resources): Size => ({
-  cpu: named(resources, 'CPU')?.integerValue ?? 0,
-  memoryMiB: named(resources, 'MEMORY')?.integerValue ?? 0,
+  cpu: resources.get('CPU')?.integerValue ?? 0,
+  memoryMiB: resources.get('MEMORY')?.integerValue ?? 0,
 });
 
 function gpusIn(resources: Resources): number | undefined {
-  const gpus = named(resources, 'GPU');
+  const gpus = resources.get('GPU');
   return gpus && (gpus.stringSetValue?.length || gpus.integerValue || 0);
 }
 
 const portsIn = (resources: Resources): Port[] => [
-  ...(named(resources, 'PORTS')?.stringSetValue ?? []).map((port): Port => `tcp/${Number(port)}`),
-  ...(named(resources, 'PORTS_UDP')?.stringSetValue ?? []).map((port): Port => `udp/${Number(port)}`),
+  ...(resources.get('PORTS')?.stringSetValue ?? []).map((port): Port => `tcp/${Number(port)}`),
+  ...(resources.get('PORTS_UDP')?.stringSetValue ?? []).map((port): Port => `udp/${Number(port)}`),
 ];

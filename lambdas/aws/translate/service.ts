@@ -68,8 +68,9 @@ function toPlacementStrategy({ type, field }: Reply<Ecs.PlacementStrategy>): Pla
   return type === 'spread' || type === 'binpack' || type === 'random' ? [{ type, ...(field && { field }) }] : [];
 }
 
+/** ECS gives a hundred, in order of time. Looking at both ends does not rely on which way round. */
 const newestEvents = (events: readonly Reply<Ecs.ServiceEvent>[], count: number): ServiceEvent[] =>
-  events
+  (events.length > 2 * count ? [...events.slice(0, count), ...events.slice(-count)] : events)
     .map(({ createdAt, message = '' }) => ({ at: createdAt?.getTime() ?? 0, message }))
     .sort((a, b) => b.at - a.at)
     .slice(0, count);

@@ -37,7 +37,9 @@ export class Tasks {
     const { readers, clock } = this.sources;
     const now = clock.now();
     await look.gaps.attempt('use the cache', this.load());
-    this.unsaved ||= outdated(this.listing, instances, now).length > 0;
+    // Where any decision can list the whole cluster, what it learns between surveys is not worth a write.
+    const isLarge = pagesOf(this.listing, instances) > FOR_A_DECISION.listings;
+    this.unsaved ||= isLarge && outdated(this.listing, instances, now).length > 0;
 
     const job = { ecs: readers.ecs, cluster: this.cluster, instances, now, calls: look.calls };
     const reading = look.complete
