@@ -4,6 +4,7 @@ import type { DecisionCost, Direction } from './decision';
 import { inTemporaryFolder, isolated } from './isolated';
 import { ECS_LIMIT } from './large-cluster';
 import { atLeast, atMost, type Row } from './rows';
+import { measureTraffic } from './traffic';
 
 export interface Section {
   readonly title: string;
@@ -39,6 +40,10 @@ const REACTION_CASES = [
 ].flatMap((size) => ['event', 'silence'].map((trigger) => ({ ...size, trigger })));
 
 export const SECTIONS: Readonly<Record<string, Section>> = {
+  traffic: {
+    title: 'Three days of public traces: instance-hours and task-minutes waited, beside the baselines',
+    measure: (traces) => measureTraffic(traces()),
+  },
   reaction: {
     title: 'Reaction: the time to the launch call',
     measure: () => REACTION_CASES.flatMap((each) => isolated<Row[]>('reaction', 'measureReaction', [each])),

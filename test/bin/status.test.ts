@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { cli, report } from '../support/cli';
 import { simulation, web } from '../support/simulation';
 
-const QUICK = { adaptive: false, downCooldownMinutes: 0, downPeriods: 2 };
+const QUICK = { downCooldownMinutes: 0, downPeriods: 2 };
 
 async function runUntil({ run }, isDone) {
   for (let step = 0; step < 60 && !isDone(); step++) await run(0.25);
@@ -12,7 +12,7 @@ async function runUntil({ run }, isDone) {
 describe('status', () => {
   it('follows a burst from waiting tasks to room, and says what will never run', async () => {
     const giant = { name: 'giant', cpu: 1024, memory: 65536, desired: 1 };
-    const account = await simulation({ services: [web(9), giant], settings: { adaptive: false } });
+    const account = await simulation({ services: [web(9), giant] });
     await account.run(1);
     const calm = await report(['status'], account);
     expect(calm).toMatchObject({ cluster: 'simulated', paused: null, dryRun: false, headroomTasks: 1, cooldowns: [] });

@@ -8,7 +8,6 @@ export const TOUR_SETTINGS = {
   stormAction: 'stop',
   stormThreshold: 5,
   headroomTasks: 0,
-  adaptive: false,
   downCooldownMinutes: 1,
   downPeriods: 2,
   drainTimeoutMinutes: 4,

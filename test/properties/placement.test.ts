@@ -52,7 +52,6 @@ describe('on a random cluster', () => {
       upCooldownMinutes: 1,
       downPeriods: 1,
       disruptionBudgetPercent: 50,
-      adaptive: false,
     };
     const { run, result } = await simulation({ ...randomScenario(seed, 8), durationMinutes: 60, settings });
     await run();

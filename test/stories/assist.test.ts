@@ -16,7 +16,6 @@ async function assisted(provider = {}) {
     ],
     services: [web(4, { capacityProviders: [{ name: 'cp' }] })],
     settings: {
-      adaptive: false,
       headroomTasks: 0,
       downCooldownMinutes: 1,
       downPeriods: 1,

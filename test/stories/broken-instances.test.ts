@@ -64,7 +64,7 @@ describe('launches that fail outright', () => {
 });
 
 describe('an agent', () => {
-  const nearlyFull = { services: [web(9)], settings: { headroomTasks: 1, adaptive: false } };
+  const nearlyFull = { services: [web(9)], settings: { headroomTasks: 1 } };
 
   it('that disconnects for nine minutes, twice, is ignored', async () => {
     const { cluster, run, history } = await story(nearlyFull);

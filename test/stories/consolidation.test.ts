@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { outcome, simulation, web } from '../support/simulation';
 
-const brisk = { adaptive: false, downCooldownMinutes: 1, downPeriods: 1 };
+const brisk = { downCooldownMinutes: 1, downPeriods: 1 };
 const noHeadroom = { ...brisk, headroomTasks: 0 };
 const named = (actions, wanted) => actions.filter(({ action }) => action === wanted);
 const draining = (cluster) => [...cluster.instances.values()].filter(({ status }) => status === 'DRAINING');

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { outcome, web } from '../support/simulation';
 
-const settings = { adaptive: false, headroomTasks: 0 };
+const settings = { headroomTasks: 0 };
 const rising = (desired, more) => web(0, { changes: [{ atMinute: 1, desired }], ...more });
 
 it('grows each group for the tasks that only it can run', async () => {

@@ -164,7 +164,7 @@ describe('hold', () => {
   it('does not refill the headroom that its tasks take', async () => {
     const { cluster, run, result } = await story({
       services: [web(6), bad(2, { fails: 'crash' })],
-      settings: { headroomTasks: 1, upCooldownMinutes: 0, stormThreshold: 2, adaptive: false },
+      settings: { headroomTasks: 1, upCooldownMinutes: 0, stormThreshold: 2 },
     });
     await run(3);
     cluster.setDesired('bad', 12);

@@ -207,7 +207,7 @@ function instanceOf(facts: Facts, tasks: readonly Model.Task[], ports: readonly 
 
 /** The defaults, but with fixed timers and headroom. */
 export const settings = (changes: Partial<Settings> = {}): Settings => ({
-  ...{ ...DEFAULT_SETTINGS, clusters: ['prod'], adaptive: false },
+  ...{ ...DEFAULT_SETTINGS, clusters: ['prod'] },
   ...changes,
 });
 

@@ -18,7 +18,7 @@ type GroupInput = ScenarioInput['groups'][number];
 
 /** Three full m5.xlarge, one a zone, that boot in 45 seconds and keep no headroom. */
 export async function staged(group: GroupInput, parts: Partial<ScenarioInput> = {}, overrides = {}) {
-  const settings = { headroomTasks: 0, adaptive: false, ...parts.settings };
+  const settings = { headroomTasks: 0, ...parts.settings };
   const groups = [{ desired: 3, bootSeconds: 45, ...group }];
   const story = await simulation({ services: [web(12)], ...parts, groups, settings }, { settings: overrides });
   const { cluster, world, cloud, platform } = story;

@@ -10,6 +10,7 @@ export const waste: Checker = (watch) => {
   const needs: { at: number; group: GroupView; instances: number }[] = [];
   const sample = (group: GroupView) => needs.push({ at: watch.now, group, instances: mostNeeded(watch, group) });
   watch.onTick.push(() => cluster.groups.forEach(sample));
+  const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
   const tokens = new Set<string | undefined>();
 
   watch.onAct.push(({ kind, group, input, summary }) => {
@@ -24,7 +25,9 @@ export const waste: Checker = (watch) => {
     sample(group);
     // Allowance: the need has passed since that read.
     const recent = needs.filter((need) => need.group === group && watch.isTooRecent(need.at, READ_LASTS_MS.cluster));
-    const needed = Math.max(...recent.map(({ instances }) => instances));
+    // Allowance: the group began to replace a member after our last read of it.
+    const replaced = [...group.members].filter((each) => watch.isTooRecent(endingSince(each), READ_LASTS_MS.group));
+    const needed = Math.max(...recent.map(({ instances }) => instances)) + replaced.length;
     const isBooting = ({ status, launchedAt }: InstanceView) =>
       !status && watch.now - launchedAt < settings.launchTimeoutMinutes * MINUTE;
     const outside = kind === 'fleet' ? watch.instances.filter((each) => !each.group) : [];

@@ -68,3 +68,11 @@ test('a raise does not buy back an instance that a stale read still counts', asy
   await run(5);
   expect(cluster.meter.figures().launches).toBe(1);
 });
+
+test('an instance that its group replaces is not also bought, though a stale read hides the replacement', async () => {
+  const { cluster, run } = await staged({ ...full, behaviours: { staleReadMs: 15_000 } });
+  await run(1.2);
+  cluster.terminateInstance('i-0');
+  await run(4);
+  expect(cluster.meter.figures()).toMatchObject({ launches: 1, tasksKilled: 0 });
+});

@@ -2,7 +2,6 @@ import { simulation, web } from '../../support/simulation';
 
 export const QUICK = {
   headroomTasks: 0,
-  adaptive: false,
   downCooldownMinutes: 0,
   downPeriods: 1,
   downIntervalSeconds: 30,
