@@ -5,7 +5,7 @@ import type { GroupMemory, Memory } from '../../core/memory';
 import type { Group } from '../../core/model';
 import { MINUTE, SECOND } from '../../core/time';
 import { forEach } from '../attempts';
-import { isJustTerminated } from '../drain/records';
+import { hasJustLeft } from '../drain/records';
 import { clusterOf } from '../tools';
 import { launchTime, type Round, record, recordLaunch } from './round';
 
@@ -26,26 +26,32 @@ export async function prepareResizes(round: Round, memory: Memory): Promise<Resi
   const { tools, cluster, plan } = round;
   const changes = [...plan.launches.filter(({ requests }) => !requests), ...plan.cancellations, ...plan.mixChanges];
   const touched = cluster.groups.filter(({ name }) => changes.some(({ group }) => group === name));
-  const names = touched.map(({ name }) => name);
-  const { fresh, readAt } = await readSettled(round, names);
+  const { fresh, readAt } = await readSettled(round, touched);
   const resizes: Resize[] = [];
   for (const [index, seen] of touched.entries()) {
     const group = fresh[index];
-    if (!group || clusterOf(tools, group) !== cluster.name) return undefined;
+    if (!group || clusterOf(tools, group) !== cluster.name || lags(round, seen, round.now)) return undefined;
     if (group.desired !== seen.desired || group.min !== seen.min || group.max !== seen.max) return undefined;
     resizes.push({ group, readAt, desired: noteDesired(round, memory, group) });
   }
   return resizes;
 }
 
-/** A size that still counts an instance that we have just terminated would, once raised, buy that instance back. */
-async function readSettled({ tools: { clock, inspector }, notes }: Round, names: readonly string[]) {
+/**
+ * It lists as in service an instance that has just begun to terminate. Its size may then be from before our
+ * decrement, or hide that it is launching a replacement: either way a raise would buy that instance again.
+ */
+function lags({ notes }: Round, group: Group | undefined, now: number): boolean {
+  const ending = new Set(notes.drains.filter((drain) => hasJustLeft(drain, now)).map(({ instanceId }) => instanceId));
+  return group?.members.some((member) => ending.has(member.id) && isLive(member)) ?? false;
+}
+
+async function readSettled(round: Round, groups: readonly Group[]) {
+  const { clock, inspector } = round.tools;
   for (;;) {
     const readAt = clock.now();
-    const fresh = await Promise.all(names.map((name) => inspector.group(name)));
-    const ended = new Set(notes.drains.filter((drain) => isJustTerminated(drain, readAt)).map((one) => one.instanceId));
-    const lags = fresh.some((group) => group?.members.some((member) => ended.has(member.id) && isLive(member)));
-    if (!lags) return { fresh, readAt };
+    const fresh = await Promise.all(groups.map(({ name }) => inspector.group(name)));
+    if (!fresh.some((group) => lags(round, group, readAt))) return { fresh, readAt };
     await clock.sleep(READ_AGAIN_MS);
   }
 }

@@ -12,7 +12,8 @@ import { updateDrain } from './records';
 import { Check, type Step, TERMINATING_SECONDS } from './step';
 import { terminateDrained } from './terminate';
 
-const CHECK_SECONDS = { draining: 30, stopping: 15, terminating: TERMINATING_SECONDS, idle: 60 };
+/** Each check is paid for. The longest stays within the time after which the poll takes an execution for dead. */
+const CHECK_SECONDS = { draining: 30, drained: 15, terminating: TERMINATING_SECONDS, idle: 120 };
 const TAKES_EFFECT_MS = 30 * SECOND;
 /** Managed scaling scales in after 15 low minutes, and no sooner than 15 minutes after it scaled out. */
 const ASSIST_PATIENCE_MS = 35 * MINUTE;
@@ -38,9 +39,8 @@ export async function followDrain(check: Check, look: Look, member: Member | und
   const mustDrain = instance?.status === 'ACTIVE' && !isChosen(drain.cause);
   if (mustDrain) await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
   if (!isDrained(drain, look)) {
-    const stopping = look.tasks.some((task) => task.stopping);
     const reason = `Waiting for ${plural(tasksLeftOn(look), 'task')} to stop`;
-    return check.wait(CHECK_SECONDS[stopping ? 'stopping' : 'draining'], reason, { emptySince: undefined });
+    return check.wait(CHECK_SECONDS.draining, reason, { emptySince: undefined });
   }
   const emptySince = drain.emptySince ?? check.now;
   if (endsInTermination(drain.cause)) return terminate(check, look, emptySince);
@@ -77,7 +77,7 @@ async function terminate(check: Check, look: Look, emptySince: number): Promise<
   const { tools, cluster, drain } = check;
   const holding = await Holding.borrow(tools, cluster, LEASE_PATIENCE_MS);
   if (!holding) {
-    const step = await check.wait(CHECK_SECONDS.stopping, 'It is drained, and a decision is under way', { emptySince });
+    const step = await check.wait(CHECK_SECONDS.drained, 'It is drained, and a decision is under way', { emptySince });
     await tools.store.leases.wake(cluster, check.now, []);
     return step;
   }
@@ -85,7 +85,7 @@ async function terminate(check: Check, look: Look, emptySince: number): Promise<
     holding.release({ save: false }),
   );
   if (outcome === 'terminating') return check.wait(CHECK_SECONDS.terminating, reason, { emptySince });
-  if (outcome === 'later') return check.wait(CHECK_SECONDS.stopping, reason, { emptySince });
+  if (outcome === 'later') return check.wait(CHECK_SECONDS.drained, reason, { emptySince });
   if (!isChosen(drain.cause)) return check.end('released', reason);
   return undo(check, look, outcome === 'needed' && drain.cause === 'scaleIn' ? takenBack(reason) : undone(reason));
 }
@@ -99,10 +99,11 @@ function leftTheGroup(check: Check, look: Look): Promise<Step> {
 
 async function undo(check: Check, look: Look, why: Undo): Promise<Step> {
   const { tools, cluster, drain, now } = check;
-  const undoing = await updateDrain(tools, cluster, drain.instanceId, ({ cause, terminatedAt }) => {
+  const undoing = await updateDrain(tools, cluster, drain.instanceId, ({ cause, terminatedAt, undo: earlier }) => {
     // A call to terminate it that has left no trace by now never arrived.
     const mayBeTerminating = terminatedAt !== undefined && now - terminatedAt < 2 * MINUTE;
-    const changes = { phase: 'undoing', undo: why, checkedAt: now, terminatedAt: undefined } as const;
+    // A decision may have taken it back during this check, which is then why it is ACTIVE.
+    const changes = { phase: 'undoing', undo: earlier ?? why, checkedAt: now, terminatedAt: undefined } as const;
     return isChosen(cause) && !mayBeTerminating ? changes : undefined;
   });
   if (!undoing) return check.wait(CHECK_SECONDS.terminating, 'It may already be terminating');

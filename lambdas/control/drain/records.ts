@@ -5,10 +5,10 @@ import { SECOND } from '../../core/time';
 import type { Tools } from '../tools';
 
 const MOST_RACES = 5;
-/** For this long after our call, a group may still list an instance as in service, and count it. */
+/** For this long after its termination began, a group may still list an instance as in service, and count it. */
 const GROUP_LAGS_MS = 20 * SECOND;
 /** A drain's first look comes once DRAINING has surely taken effect, and tasks have had time to start elsewhere. */
-const FIRST_WAIT_SECONDS = { empty: 10, busy: 30 };
+const FIRST_WAIT_SECONDS = { empty: 10, busy: 45 };
 
 export type Opening = Pick<Drain, 'instanceId' | 'group' | 'cause' | 'reason' | 'busy' | 'unreachable' | 'toWarmPool'>;
 
@@ -18,6 +18,10 @@ export const drainExecution = (cluster: string, instanceId: string, at: number):
 /** Its record is kept meanwhile, since nothing else tells a stale read of the group from a true one. */
 export const isJustTerminated = ({ terminatedAt }: Drain, now: number): boolean =>
   terminatedAt !== undefined && now - terminatedAt < GROUP_LAGS_MS;
+
+/** By our call, or by its group's own choice. */
+export const hasJustLeft = (drain: Drain, now: number): boolean =>
+  isJustTerminated(drain, now) || (drain.cause === 'hook' && now - drain.startedAt < GROUP_LAGS_MS);
 
 /** Undefined when the instance has a drain already. */
 export async function openDrain(

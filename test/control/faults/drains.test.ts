@@ -110,3 +110,14 @@ test('zones stay in balance when terminations fail in one of them and reads are 
   await run(3);
   expect([...cluster.instances.values()].map(({ zone }) => zone.at(-1)).join('')).toBe('aabbb');
 });
+
+test('a drain that is taken back during one of its checks raises no alarm', async () => {
+  const { cluster, once, run, endings } = await staged();
+  const isFirstCheck = ({ caller, action }) => caller === 'lifecycle' && action === 'ListContainerInstances';
+  once(isFirstCheck, () => {
+    cluster.addService({ name: 'api', cpu: 3072, memory: 1024, desired: 1 });
+    return { pauseMs: 10_000 };
+  });
+  await run(4);
+  expect(endings()).toEqual(['Taken back']);
+});
