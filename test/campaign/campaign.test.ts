@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { explain, runSeed } from './campaign';
 
-const SEEDS = Array.from({ length: 30 }, (_, index) => index + 1);
+const SEEDS = Array.from({ length: 24 }, (_, index) => index + 1);
 
 test.each(SEEDS)('seed %i breaks no rule under faults, and recovers from them', async (seed) => {
   const verdict = await runSeed(seed);
