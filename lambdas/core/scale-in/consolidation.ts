@@ -2,9 +2,6 @@
 import type { Candidate } from './proof';
 import { findSurplus, type Scene, type Search, type Surplus } from './surplus';
 
-/** Parking moves the parked instances' tasks too, so it has to give back this many more instances than going without. */
-const LEAST_GAIN_FROM_PARKING = 4;
-
 /** With so many to remove, the few that parking would add can wait for a later round. */
 const PLENTY = 100;
 
@@ -12,8 +9,16 @@ const PLENTY = 100;
 const mayPark = ({ managed }: Candidate): boolean => !managed.assisted;
 
 export function consolidate(scene: Scene, search: Search): Surplus {
+  if (search.among) return stillSpare(scene, search);
   const plain = findSurplus(scene, search);
-  if (search.among || scene.headroom.count === 0 || plain.removed.length >= PLENTY) return plain;
+  if (scene.headroom.count === 0 || plain.removed.length >= PLENTY) return plain;
   const parking = findSurplus(scene, { ...search, mayPark });
-  return parking.removed.length >= plain.removed.length + LEAST_GAIN_FROM_PARKING ? parking : plain;
+  // The parked instances' tasks move too, so parking has to give back more instances than it empties for nothing.
+  return parking.removed.length - plain.removed.length > parking.parked.length ? parking : plain;
+}
+
+/** Parking is given up once fewer instances can go than it parks. */
+function stillSpare(scene: Scene, search: Search): Surplus {
+  const surplus = findSurplus(scene, search);
+  return surplus.removed.length >= surplus.parked.length ? surplus : findSurplus(scene, { among: search.among });
 }

@@ -10,7 +10,7 @@ const RESOURCES = ['cpu', 'memoryMiB'] as const;
 export class HeadroomGuard {
   /** The slots that each zone has to keep in the room. One that lacked headroom need only keep what it had. */
   private readonly wanted = new Map<string, Map<Slot, number>>();
-  private anyParked = false;
+  private readonly parked = new Set<Host>();
 
   constructor(
     private readonly room: Room,
@@ -36,7 +36,8 @@ export class HeadroomGuard {
 
   /** The slots that it will have once it is empty need not be kept elsewhere. */
   countParked(host: Host): void {
-    this.anyParked = true;
+    if (this.parked.has(host)) return;
+    this.parked.add(host);
     const wanted = this.wanted.get(host.zone);
     for (const [slot, slots] of wanted ?? []) {
       const left = slots - (suits(host, slot.workload) ? timesInto(host.capacity, slot.workload) : 0);
@@ -59,7 +60,7 @@ export class HeadroomGuard {
 
   whyBroken(zones: Iterable<string>): string | undefined {
     const { room, headroom } = this;
-    const isLast = room.zoneNames().length === 0 && !this.anyParked;
+    const isLast = room.zoneNames().length === 0 && this.parked.size === 0;
     if (isLast && headroom.fixed && this.slots.length > 0) return 'It holds the headroom';
     for (const zone of zones) {
       if (room.hostsIn(zone) === 0 && !this.occupied.has(zone)) continue;

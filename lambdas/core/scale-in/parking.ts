@@ -2,6 +2,12 @@
 // such instance in each zone for the length of the waves. It is taken back afterwards, or as soon as a task waits.
 import type { Context } from '../context';
 
+/** It is parked, or its turn comes in a later wave. Either way it stands for its zone's headroom. */
+export function holdsHeadroom(context: Context, instanceId: string): boolean {
+  const { drained, toPark = [] } = context.memory.pending?.down ?? {};
+  return isParked(context, instanceId) || (drained !== undefined && toPark.includes(instanceId));
+}
+
 export function isParked({ drains }: Context, instanceId: string): boolean {
   const drain = drains.get(instanceId);
   return drain?.cause === 'park' && drain.phase === 'draining';

@@ -13,7 +13,7 @@ import { zonesOfClosedHosts } from '../scale-out/shortfall';
 import { isStable } from '../storms/health';
 import { isDaemon, whyTasksStay } from './blockers';
 import { HeadroomGuard } from './headroom-guard';
-import { isParked } from './parking';
+import { holdsHeadroom, isParked } from './parking';
 import { moveWithWorstLuck } from './worst-luck';
 
 export interface Candidate {
@@ -52,10 +52,8 @@ export class Proof {
     const reprieves = context.notes.reprieves.filter(({ until }) => until > context.now);
     this.reprieves = new Map(reprieves.map(({ instanceId, reason }) => [instanceId, reason]));
     this.guard = headroom && new HeadroomGuard(layout.room, headroom, zonesOfClosedHosts(context, layout));
-    for (const host of layout.leaving) {
-      this.countMoving(host.tasks);
-      if (isParked(context, host.id)) this.guard?.countParked(host);
-    }
+    for (const host of layout.leaving) this.countMoving(host.tasks);
+    for (const host of layout.hosts.values()) if (holdsHeadroom(context, host.id)) this.guard?.countParked(host);
   }
 
   /** Reasons that no other removal changes. */
@@ -97,8 +95,8 @@ export class Proof {
     return reason;
   }
 
-  lacksParking(zone: string): boolean {
-    return this.guard?.guards(zone) ?? false;
+  needsParking({ host }: Candidate): boolean {
+    return holdsHeadroom(this.context, host.id) || (this.guard?.guards(host.zone) ?? false);
   }
 
   private empty({ host, tasks }: Candidate, guard: HeadroomGuard | undefined): string | undefined {

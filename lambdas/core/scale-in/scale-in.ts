@@ -10,14 +10,13 @@ import { type Figures, WaitLoop } from '../wait-loop';
 import { type Refusal, removeOne, whyNotNow } from './classic';
 import { consolidate } from './consolidation';
 import { unpark } from './parking';
-import { budgetOf, findSurplus, parkingOf, removalOf, type Scene, type Search, type Surplus } from './surplus';
+import { parkingOf, removalOf, type Scene, type Search, type Surplus } from './surplus';
+import { nextWave } from './wave';
 
 const WAVE_CHECK_SECONDS = 45;
 /** Keeps an execution well within the 25,000 events of its history. What is left is found again. */
 const LONGEST_WAVES_MS = 6 * HOUR;
 const MOST_IDS_SHOWN = 20;
-/** A drain makes 20 calls to ECS in its busiest minute, from a bucket that reading a large cluster mostly uses up. */
-const mostDrainsAWave = ({ context }: Scene): number => Math.max(10, 50 - context.cluster.instances.length / 20);
 
 export function planScaleIn(scene: Scene, scaleOut: ScaleOut): void {
   const { context } = scene;
@@ -105,6 +104,7 @@ function check(scene: Scene, loop: WaitLoop, pending: Pending): void {
     return;
   }
   pending.spare = spare;
+  pending.toPark = surplus.parked.map(({ host }) => host.id);
   if (loop.pass(`${plural(spare.length, 'instance')} could still go`, figuresOf(spare)))
     startWave(scene, loop, pending);
 }
@@ -122,20 +122,16 @@ function whyNoLongerSpare({ context, layout }: Scene, { spare = [] }: Pending, {
 
 function startWave(scene: Scene, loop: WaitLoop, pending: Pending): void {
   const { context } = scene;
-  const overdue = context.now - pending.startedAt > LONGEST_WAVES_MS;
-  const wave = findSurplus(scene, {
-    ...(overdue ? { among: new Set() } : searchOf(pending)),
-    veto: ({ managed, tasks }, removed) => {
-      const busy = removed.filter((other) => other.managed === managed && other.tasks.length > 0).length;
-      const overBudget = tasks.length > 0 && busy >= budgetOf(context, managed.live.length);
-      return overBudget || removed.length >= mostDrainsAWave(scene) ? 'It waits for a later wave' : undefined;
-    },
-  });
+  pending.drained ??= 0;
+  const wave = nextWave(
+    scene,
+    context.now - pending.startedAt > LONGEST_WAVES_MS ? { among: new Set() } : searchOf(pending),
+  );
   const going = new Set(idsOf(wave));
   context.plan.drains.push(...wave.parked.map(parkingOf), ...wave.removed.map(removalOf));
   if (going.size > 0) context.memory.scaledInAt = context.now;
   pending.spare = pending.spare?.filter((id) => !going.has(id));
-  pending.drained = (pending.drained ?? 0) + going.size;
+  pending.drained += going.size;
 
   const figures = { ...figuresOf([...going]), drained: pending.drained };
   // Instances stay parked only while this is pending, so then it has to outlast its last wave.

@@ -72,7 +72,7 @@ function removeEmptiestFirst({ context, layout, groups, headroom }: Scene, searc
 
   const draining: Candidate[] = [];
   for (const candidate of movable) {
-    if (!search.mayPark?.(candidate) || !proof.lacksParking(candidate.host.zone)) continue;
+    if (!search.mayPark?.(candidate) || !proof.needsParking(candidate)) continue;
     const reason = search.veto?.(candidate, draining) ?? proof.park(candidate);
     keep(candidate, reason ?? "It is emptied during the waves, and then holds its zone's headroom");
     if (!reason) draining.push(candidate);

@@ -6,7 +6,7 @@ import type { Task } from '../model';
 import { copyOf, type Host, reserve, slotsFor } from '../placement/host';
 import type { Layout } from '../placement/layout';
 import { isDaemon } from '../scale-in/blockers';
-import { isParked } from '../scale-in/parking';
+import { holdsHeadroom } from '../scale-in/parking';
 
 /** How many slots each zone lacks. */
 export class Shortfall {
@@ -49,11 +49,11 @@ export function shortfallOf(context: Context, layout: Layout, headroom: Headroom
   const anyHeld = [...context.services.values()].some(({ quarantine }) => quarantine);
   for (const host of layout.hosts.values()) {
     const briefly = host.group && !host.instance?.agentConnected && !isLost(context, host.id);
-    if (layout.room.isOpen(host) || (briefly && !layout.leaving.has(host))) {
+    if (holdsHeadroom(context, host.id)) {
+      shortfall.count(without(layout, host, (task) => !isDaemon(task, layout.workloads.services)));
+    } else if (layout.room.isOpen(host) || (briefly && !layout.leaving.has(host))) {
       // Headroom that a quarantined service takes is not refilled.
       shortfall.count(anyHeld ? without(layout, host, (task) => context.isHeld(task.service)) : host);
-    } else if (isParked(context, host.id)) {
-      shortfall.count(without(layout, host, (task) => !isDaemon(task, layout.workloads.services)));
     }
   }
   for (const zone of zonesOfClosedHosts(context, layout)) shortfall.include(zone);
