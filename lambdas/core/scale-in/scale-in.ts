@@ -1,22 +1,16 @@
-// Scale-in over time: the cooldown, the checks of the wait-loop, and then the waves.
+// Scale-in over time: the cooldown, and the checks of the wait-loop that lead to the waves.
 import { isDeploying } from '../demand/waiting';
 import { whyNothingGoes } from '../groups/health';
 import { plural } from '../lists';
 import type { Pending } from '../memory';
-import { endsInTermination, isChosen } from '../records';
 import type { ScaleOut } from '../scale-out/scale-out';
-import { HOUR, MINUTE } from '../time';
-import { type Figures, WaitLoop } from '../wait-loop';
+import { MINUTE } from '../time';
+import { WaitLoop } from '../wait-loop';
 import { type Refusal, removeOne, whyNotNow } from './classic';
 import { consolidate } from './consolidation';
 import { unpark } from './parking';
-import { parkingOf, removalOf, type Scene, type Search, type Surplus } from './surplus';
-import { nextWave } from './wave';
-
-const WAVE_CHECK_SECONDS = 45;
-/** Keeps an execution well within the 25,000 events of its history. What is left is found again. */
-const LONGEST_WAVES_MS = 6 * HOUR;
-const MOST_IDS_SHOWN = 20;
+import { removalOf, type Scene, type Search, type Surplus } from './surplus';
+import { figuresOf, idsOf, isWaveRunning, searchOf, startWave, WAVE_SECONDS } from './wave';
 
 export function planScaleIn(scene: Scene, scaleOut: ScaleOut): void {
   const { context } = scene;
@@ -28,7 +22,7 @@ export function planScaleIn(scene: Scene, scaleOut: ScaleOut): void {
   } else if (refusal?.ending === 'superseded') loop.end(refusal.ending, refusal.reason, {});
   else if (loop.takeCheck()) {
     if (loop.pending.drained !== undefined && isWaveRunning(scene)) {
-      loop.wait('A wave is draining', { drained: loop.pending.drained }, WAVE_CHECK_SECONDS);
+      loop.wait('A wave is draining', { drained: loop.pending.drained }, WAVE_SECONDS.overrun);
     } else if (refusal) loop.end(refusal.ending, refusal.reason, { drained: loop.pending.drained ?? 0 });
     else if (loop.pending.drained === undefined) check(scene, loop, loop.pending);
     else startWave(scene, loop, loop.pending);
@@ -66,26 +60,11 @@ function preview(scene: Scene, refusal: Refusal | undefined): void {
   for (const [id, reason] of kept) plan.kept.set(id, reason);
 }
 
-/** An empty instance that is parked, or waits for managed scaling, holds nothing up. */
-const isWaveRunning = ({ context }: Scene): boolean =>
-  context.notes.drains.some(
-    ({ cause, phase, emptySince }) =>
-      isChosen(cause) && phase === 'draining' && (endsInTermination(cause) || !emptySince),
-  );
-
 function isDue(scene: Scene): boolean {
   const { memory, settings, now, occasion } = scene.context;
   const quietFor = now - Math.max(memory.scaledOutAt ?? 0, memory.scaledInAt ?? 0);
   return occasion.poll === true && quietFor >= settings.downCooldownMinutes * MINUTE && !isWaveRunning(scene);
 }
-
-const idsOf = ({ removed }: Surplus): string[] => removed.map(({ host }) => host.id);
-const figuresOf = (ids: readonly string[]): Figures => ({ spare: ids.length, instances: ids.slice(0, MOST_IDS_SHOWN) });
-
-const searchOf = ({ spare = [], toPark = [] }: Pending): Search => ({
-  among: new Set([...spare, ...toPark]),
-  mayPark: ({ host }) => toPark.includes(host.id),
-});
 
 function begin(scene: Scene, loop: WaitLoop): void {
   const surplus = surplusOf(scene);
@@ -118,26 +97,4 @@ function whyNoLongerSpare({ context, layout }: Scene, { spare = [] }: Pending, {
   }
   const placeable = [...layout.hosts.values()].some(({ guests }) => guests.length > 0);
   return { ending: placeable ? 'tasksShort' : 'needPassed', reason };
-}
-
-function startWave(scene: Scene, loop: WaitLoop, pending: Pending): void {
-  const { context } = scene;
-  pending.drained ??= 0;
-  const wave = nextWave(
-    scene,
-    context.now - pending.startedAt > LONGEST_WAVES_MS ? { among: new Set() } : searchOf(pending),
-  );
-  const going = new Set(idsOf(wave));
-  context.plan.drains.push(...wave.parked.map(parkingOf), ...wave.removed.map(removalOf));
-  if (going.size > 0) context.memory.scaledInAt = context.now;
-  pending.spare = pending.spare?.filter((id) => !going.has(id));
-  pending.drained += going.size;
-
-  const figures = { ...figuresOf([...going]), drained: pending.drained };
-  // Instances stay parked only while this is pending, so then it has to outlast its last wave.
-  const more = going.size + wave.parked.length > 0 && Boolean(pending.toPark?.length || pending.spare?.length);
-  if (context.settings.dryRun) loop.end('dryRun', `${plural(going.size, 'instance')} would drain first`, figures);
-  else if (more) loop.wait(`A wave of ${plural(going.size, 'instance')} is draining`, figures, WAVE_CHECK_SECONDS);
-  else if (pending.drained > 0) loop.end('removed', `${plural(pending.drained, 'instance')} sent to drain`, figures);
-  else loop.end('needPassed', 'The instances are no longer spare', figures);
 }
