@@ -70,13 +70,12 @@ export function layOut(context: Context, workloads: Workloads, takenBack: Readon
 
 /** Takes the kindest view of what ECS leaves open, since buying too little is put right by the next decision. */
 function placeWaiting(room: Room, waiting: readonly Waiting[]): Waiting[] {
-  const fullest = (host: Host) => -host[room.scarce];
   const tooLarge: Size[] = [];
   const leftOver: Waiting[] = [];
   for (const { workload, count } of waiting.toSorted((a, b) => b.workload[room.scarce] - a.workload[room.scarce])) {
     let left = count;
     if (!tooLarge.some((size) => size.cpu <= workload.cpu && size.memoryMiB <= workload.memoryMiB)) {
-      while (left > 0 && room.place(workload, fullest)) left--;
+      while (left > 0 && room.place(workload)) left--;
       if (left > 0 && needsOnlySpace(workload)) tooLarge.push(workload);
     }
     if (left > 0) leftOver.push({ workload, count: left });

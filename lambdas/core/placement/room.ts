@@ -5,8 +5,8 @@ import { Shelves } from './shelves';
 import type { Workload } from './workload';
 
 /**
- * How many hosts that fit are compared in each zone. Past this, the rest are fuller (for binpack, emptier) than those
- * compared, so ECS is unlikely to prefer them, and a decision's cost stays linear in the size of the cluster.
+ * How many hosts that fit are compared in each zone. They come in the order that the tie-break leans to, so the rest
+ * would seldom win, and a decision's cost stays linear in the size of the cluster.
  */
 const MOST_COMPARED = 48;
 
@@ -73,8 +73,8 @@ export class Room {
     return Math.min(slots, enough);
   }
 
-  /** Puts one task where ECS would. Undefined when it fits nowhere. */
-  place(workload: Workload, tieBreak: TieBreak): Host | undefined {
+  /** Puts one task where ECS would; without a tie-break, on the fullest of equals. Undefined when it fits nowhere. */
+  place(workload: Workload, tieBreak?: TieBreak): Host | undefined {
     const host = this.choose(workload, tieBreak);
     if (!host) return undefined;
     this.change(host, workload, 1);
@@ -101,7 +101,7 @@ export class Room {
     return result;
   }
 
-  private choose(workload: Workload, tieBreak: TieBreak): Host | undefined {
+  private choose(workload: Workload, tieBreak?: TieBreak): Host | undefined {
     const spread = this.spread.get(workload.taskGroup);
     const tasksIn = (zone: string) => (workload.spreadsOverZones ? (spread?.get(zone) ?? 0) : 0);
     let best: Choice | undefined;
@@ -139,19 +139,20 @@ export class Room {
   }
 }
 
-function bestOf(shelves: Shelves, workload: Workload, tieBreak: TieBreak): Choice | undefined {
+function bestOf(shelves: Shelves, workload: Workload, tieBreak?: TieBreak): Choice | undefined {
   const { prefers } = workload;
   const packs = prefers === 'cpu' || prefers === 'memoryMiB';
   let best: Choice | undefined;
   let compared = 0;
-  shelves.visit(workload, packs ? 'fullest' : 'emptiest', (host) => {
+  shelves.visit(workload, packs || !tieBreak ? 'fullest' : 'emptiest', (host) => {
     if (!fits(host, workload)) return true;
     const rank = packs ? host[prefers] : prefers === 'fewest' ? (host.tasksByGroup.get(workload.taskGroup) ?? 0) : 0;
     if (!best || rank <= best.rank) {
-      const score = tieBreak(host, workload);
+      const score = tieBreak ? tieBreak(host, workload) : -host[shelves.scarce];
       if (beats(rank, score, best)) best = { host, rank, score };
     }
-    return ++compared < MOST_COMPARED;
+    const unbeatable = !tieBreak && rank === 0;
+    return !unbeatable && ++compared < MOST_COMPARED;
   });
   return best;
 }

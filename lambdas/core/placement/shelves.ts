@@ -10,7 +10,7 @@ export class Shelves {
   private readonly levels = Array.from({ length: LEVELS + 1 }, () => new Set<Host>());
 
   constructor(
-    private readonly scarce: keyof Size,
+    readonly scarce: keyof Size,
     private readonly largest: number,
   ) {}
 
