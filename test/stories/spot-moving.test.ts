@@ -126,7 +126,7 @@ describe.each(EITHER_KIND_OF_GROUP)('changing the purchase option of $kind', ({ 
 
   test('with direct launch, each replacement goes to the zone of the instance that it replaces', async () => {
     const story = await staged({ tags: { ...USE_SPOT, ...DIRECT } }, { behaviours });
-    await story.run(11);
+    await story.run(14);
 
     expect(story.bought()).toEqual({ spot: 3 });
     expect(story.ended).toEqual(['terminate-call', 'terminate-call', 'terminate-call']);
