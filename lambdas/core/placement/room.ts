@@ -73,6 +73,18 @@ export class Room {
     return Math.min(slots, enough);
   }
 
+  /** Whether at least this many hosts could each take the task. */
+  hasHostsFor(workload: Workload, enough: number): boolean {
+    let hosts = 0;
+    for (const shelves of this.zones.values()) {
+      shelves.visit(workload, 'emptiest', (host) => {
+        if (fits(host, workload)) hosts++;
+        return hosts < enough;
+      });
+    }
+    return hosts >= enough;
+  }
+
   /** Puts one task where ECS would; without a tie-break, on the fullest of equals. Undefined when it fits nowhere. */
   place(workload: Workload, tieBreak?: TieBreak): Host | undefined {
     const host = this.choose(workload, tieBreak);

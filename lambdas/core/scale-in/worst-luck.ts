@@ -2,7 +2,7 @@
 // survive the choices that would hurt it most.
 import { sumOf } from '../lists';
 import type { Size } from '../model';
-import { type Host, timesInto } from '../placement/host';
+import { fits, type Host, timesInto } from '../placement/host';
 import type { Room, TieBreak } from '../placement/room';
 import { dependsOnNeighbours, type Workload } from '../placement/workload';
 import type { HeadroomGuard } from './headroom-guard';
@@ -14,24 +14,45 @@ export interface Move {
   readonly guard: HeadroomGuard | undefined;
 }
 
+/** One way in which ECS might move the load. */
+interface Luck {
+  readonly order: readonly Workload[];
+  readonly tieBreak: TieBreak;
+}
+
 /** Closes the host and places its load. When that cannot be relied on, says why and leaves the room as it was. */
 export function moveWithWorstLuck(move: Move): string | undefined {
-  const { room, host, guard } = move;
+  const { room, guard } = move;
   // Small tasks that go first can break up the space that a large one needs.
-  const load = move.load.toSorted((a, b) => a[room.scarce] - b[room.scarce]);
-  const slots = guard?.slots ?? [];
-  const moving = (tieBreak: TieBreak) => () => moveLoad({ ...move, load }, tieBreak);
+  const order = move.load.toSorted((a, b) => a[room.scarce] - b[room.scarce]);
+  const tryOut = (luck: Luck, keep: boolean) =>
+    room.attempt(
+      () => moveLoad({ ...move, load: luck.order }, luck.tieBreak),
+      (reason) => keep && reason === undefined,
+    );
+  for (const luck of otherBadLuck({ ...move, load: order })) {
+    const reason = tryOut(luck, false);
+    if (reason) return reason;
+  }
+  return tryOut({ order, tieBreak: againstFit(room, [...order.slice(-1), ...(guard?.slots ?? [])]) }, true);
+}
+
+function* otherBadLuck({ room, host, load, guard }: Move): Generator<Luck> {
   for (const zone of guard?.zonesAtRisk(host, load.length) ?? []) {
-    const reason = room.attempt(moving(againstZone(room, zone, slots)), () => false);
-    if (reason) return reason;
+    yield { order: load, tieBreak: againstZone(room, zone, guard?.slots ?? []) };
   }
+  const kinds = new Set(load);
+  if (kinds.size < 2) return;
   // A large task that goes first can take the last room that a service has in its second zone.
-  if (new Set(load).size > 1 && load.some(({ taskGroup }) => room.spreadOf(taskGroup).size === 2)) {
-    const largestFirst = () => moveLoad({ ...move, load: load.toReversed() }, againstZone(room, host.zone, load));
-    const reason = room.attempt(largestFirst, () => false);
-    if (reason) return reason;
+  if (load.some(({ taskGroup }) => room.spreadOf(taskGroup).size === 2)) {
+    yield { order: load.toReversed(), tieBreak: againstZone(room, host.zone, load) };
   }
-  return room.attempt(moving(againstFit(room, [...load.slice(-1), ...slots])), (reason) => reason === undefined);
+  for (const victim of kinds) {
+    // Each other task can spoil one host at most. The host that is being emptied may be among those counted.
+    if (room.hasHostsFor(victim, load.length + 1)) continue;
+    const [same, others] = [load.filter((one) => one === victim), load.filter((one) => one !== victim)];
+    yield { order: [...others, ...same], tieBreak: againstTask(room, victim) };
+  }
 }
 
 function moveLoad({ room, host, load, guard }: Move, tieBreak: TieBreak): string | undefined {
@@ -72,3 +93,9 @@ const againstZone =
     const hasSlot = slots.some((slot) => timesInto(host, slot) > 0);
     return hasSlot ? 2 * (1 + spoils(host, workload, slots)) - freeShare(room, host) : 0;
   };
+
+/** Fills the few hosts on which one kind of task could run. */
+const againstTask =
+  (room: Room, victim: Workload): TieBreak =>
+  (host, workload) =>
+    fits(host, victim) ? 2 * (1 + spoils(host, workload, [victim])) - freeShare(room, host) : 0;
