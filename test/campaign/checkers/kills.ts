@@ -14,6 +14,10 @@ export const kills: Checker = (watch) => {
   const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
   const heldFor = (since: number | undefined) => watch.now + SAMPLING_MS - (since ?? Infinity);
   const isLost = (instance: InstanceView) => heldFor(cutOffSince(instance)) >= LOST_AFTER_MS;
+  const seenLostAt = new Map<InstanceView, number>();
+  watch.onTick.push(() => {
+    for (const instance of watch.instances.filter(isLost)) seenLostAt.set(instance, watch.now);
+  });
   const decremented = new Set<InstanceView>();
 
   watch.onAct.push(({ kind, instance, group, input, summary }) => {
@@ -31,6 +35,8 @@ export const kills: Checker = (watch) => {
       decremented.add(instance);
     }
     if (workOn(instance).length === 0 || isLost(instance)) return;
+    // Allowance: its agent came back after our last look.
+    if (watch.isTooRecent(seenLostAt.get(instance), READ_LASTS_MS.instance + SAMPLING_MS)) return;
     // Allowance: it registered, or a person reactivated it, and it got its first task after our last look.
     if (watch.isTooRecent(busySince(instance), READ_LASTS_MS.instance)) return;
     if (kind === 'terminate') watch.fail('kills', `${summary} before its tasks had stopped`);
