@@ -63,12 +63,14 @@ export class ClusterAutoscaler extends Construct {
       comment: 'Checks that a scaling action is still needed, then takes it or says why not',
       check: handler('recheck'),
       endings: PENDING_ENDINGS,
+      startsAt: 'verdict',
     }).machine;
     this.drainMachine = new WaitLoop(this, 'Drain', {
       name: installation.machineName('drain'),
       comment: "Waits for an instance's tasks to stop, then lets it go or undoes the drain",
       check: functions.lifecycle,
       endings: DRAIN_ENDINGS,
+      startsAt: 'wait',
     }).machine;
 
     // The functions know the machines by name only, so nothing else keeps an event from arriving before they exist.

@@ -21,6 +21,8 @@ export interface WaitLoopProps {
   readonly check: IFunction;
   /** The Succeed state for each verdict but `wait`. */
   readonly endings: Readonly<Record<string, string>>;
+  /** Where every input says `wait`, starting there saves a paid transition. */
+  readonly startsAt: 'wait' | 'verdict';
 }
 
 /** A state machine that waits and checks until a check's verdict ends it. It holds no policy. */
@@ -54,7 +56,7 @@ export class WaitLoop extends Construct {
     this.machine = new StateMachine(this, 'Machine', {
       stateMachineName: props.name,
       comment: props.comment,
-      definitionBody: DefinitionBody.fromChainable(verdict),
+      definitionBody: DefinitionBody.fromChainable(props.startsAt === 'wait' ? wait : verdict),
     });
   }
 }

@@ -20,11 +20,13 @@ describe.each([
     const stack = install();
     const { StartAt, States } = definitionIn(stack);
     const after = (verdict) =>
-      States[StartAt].Choices.find((c) => c.StringEquals === verdict)?.Next ?? States[StartAt].Default;
+      States.Verdict.Choices.find((c) => c.StringEquals === verdict)?.Next ?? States.Verdict.Default;
     const wait = States[after('wait')];
 
+    // The record of a launch ends without waiting.
+    expect(StartAt).toBe(checker === 'recheck' ? 'Verdict' : 'Wait');
     expect(wait.SecondsPath).toBe('$.waitSeconds');
-    expect(States[wait.Next]).toMatchObject({ Resource: stack.handler(checker).arn, Next: StartAt });
+    expect(States[wait.Next]).toMatchObject({ Resource: stack.handler(checker).arn, Next: 'Verdict' });
     expect(Object.keys(endings).map(after)).toEqual(Object.values(endings));
     for (const name of Object.values(endings)) expect(States[name].Type).toBe('Succeed');
     expect(States[after('from a later release')].Type).toBe('Fail');
