@@ -1,4 +1,5 @@
 // A live cluster as the next decision would see it.
+
 import { createReaders } from '../lambdas/aws/read/readers';
 import { readCluster } from '../lambdas/control/observe';
 import { Context, type Inputs } from '../lambdas/core/context';
@@ -10,11 +11,12 @@ import { INSTALLATION_PREFIX } from '../lambdas/core/names';
 import { layOut } from '../lambdas/core/placement/layout';
 import { Workloads } from '../lambdas/core/placement/workload';
 import type { Readers } from '../lambdas/core/readers';
+import { NO_NOTES } from '../lambdas/core/store';
 import type { Deployed, Target } from './target';
 
 export type Stored = Pick<Inputs, 'memory' | 'notes'>;
 
-export const NOTHING_STORED: Stored = { memory: {}, notes: { switches: {}, drains: [], reprieves: [], requests: [] } };
+export const NOTHING_STORED: Stored = { memory: {}, notes: NO_NOTES };
 
 /** Takes no lease, so the deciders never wait for a command. */
 export async function readStored({ store, name }: Deployed): Promise<Stored> {

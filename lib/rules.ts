@@ -4,6 +4,7 @@ import type { IDestination, IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Duration } from 'aws-cdk-lib/core';
 import { Construct } from 'constructs';
+import { SERVICE_GROUP } from '../lambdas/core/names';
 import type { Installation } from './installation';
 import { checkSize } from './limits';
 
@@ -34,7 +35,7 @@ function patterns(installation: Installation): Record<'decide' | 'lifecycle', Re
         TaskFailed: event('ecs', 'ECS Task State Change', {
           clusterArn,
           lastStatus: ['STOPPED'],
-          group: [{ prefix: 'service:' }],
+          group: [{ prefix: SERVICE_GROUP }],
           stopCode: ['TaskFailedToStart', 'EssentialContainerExited'],
         }),
       }),

@@ -4,7 +4,7 @@ import { ENVIRONMENT } from '../lambdas/core/names';
 import type { HistoryEntry } from '../lambdas/core/records';
 import type { Settings } from '../lambdas/core/settings';
 import type { Store } from '../lambdas/core/store';
-import { MINUTE_MS, type Stage } from './baselines/baseline';
+import type { Stage } from './baselines/baseline';
 import { startEcsDeploy } from './baselines/ecs-deploy';
 import { startManagedScaling, withManagedScaling } from './baselines/managed-scaling';
 import { Cloud, START_TIME } from './cloud';
@@ -18,6 +18,7 @@ import type { Scenario, ScenarioInput } from './scenario/schema';
 import { settingsFor } from './scenario/settings';
 import { stageScenario } from './scenario/stage';
 import { type ClusterHandle, World } from './world';
+import { MINUTE } from './world/names';
 
 const PROGRESS_STEPS = 100;
 
@@ -46,7 +47,7 @@ export interface Simulation {
   result(): Promise<SimulationResult>;
 }
 
-const minuteOf = (at: number): number => (at - START_TIME) / MINUTE_MS;
+const minuteOf = (at: number): number => (at - START_TIME) / MINUTE;
 
 /** The scenario's cluster at minute 0, with the policy in charge of it. */
 export async function startSimulation(input: ScenarioInput, options: SimulationOptions = {}): Promise<Simulation> {
@@ -73,7 +74,7 @@ export async function startSimulation(input: ScenarioInput, options: SimulationO
   }
   const runtime = platform.runtimeFor();
   const store = createStore(runtime, runtime.environment[ENVIRONMENT.table] ?? '');
-  const endsAt = START_TIME + scenario.durationMinutes * MINUTE_MS;
+  const endsAt = START_TIME + scenario.durationMinutes * MINUTE;
 
   async function result(): Promise<SimulationResult> {
     // Reading the history lets time pass, so everything else is taken first.
@@ -89,7 +90,7 @@ export async function startSimulation(input: ScenarioInput, options: SimulationO
   }
 
   const run = (minutes?: number) =>
-    clock.advance(minutes === undefined ? Math.max(0, endsAt - clock.now()) : Math.round(minutes * MINUTE_MS));
+    clock.advance(minutes === undefined ? Math.max(0, endsAt - clock.now()) : Math.round(minutes * MINUTE));
   return { scenario, settings, cloud, world, cluster, platform, store, run, result };
 }
 
@@ -112,7 +113,7 @@ function sampleEveryMinute({ clock }: Cloud, cluster: ClusterHandle): TimedSampl
   const take = () => {
     samples.push({ minute: samples.length, ...cluster.meter.sample() });
     // Just before the minute, or tasks asked for on the minute would look as if they had found no room.
-    clock.after(START_TIME + samples.length * MINUTE_MS - 1 - clock.now(), take);
+    clock.after(START_TIME + samples.length * MINUTE - 1 - clock.now(), take);
   };
   take();
   return samples;

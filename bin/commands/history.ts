@@ -1,12 +1,12 @@
 import { InvalidArgumentError } from 'commander';
 import type { HistoryEntry } from '../../lambdas/core/records';
-import { HOUR, MINUTE } from '../../lambdas/core/time';
+import { DAY, HOUR, MINUTE } from '../../lambdas/core/time';
 import { actionName } from '../../sim/report/totals';
 import { type Define, examples, jsonOption, type ReportOptions, wholeNumber, withTargetOptions } from '../options';
 import { columns } from '../output/text';
 import { iso } from '../output/time';
 
-const UNITS_MS: Readonly<Record<string, number>> = { m: MINUTE, h: HOUR, d: 24 * HOUR };
+const UNITS_MS: Readonly<Record<string, number>> = { m: MINUTE, h: HOUR, d: DAY };
 
 interface Options extends ReportOptions {
   readonly since?: number;

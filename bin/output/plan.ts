@@ -1,10 +1,11 @@
+import { groupBy, sumOf } from '../../lambdas/core/lists';
 import type { PlanReport } from '../../lambdas/core/preview';
 import { columns, counted, indented, section } from './text';
 
 const MOST_IDS_SHOWN = 6;
 
 export function planLines({ cluster, launch, remove, kept, unplaceable, warnings }: PlanReport): string[] {
-  const launches = launch.reduce((sum, { count }) => sum + count, 0);
+  const launches = sumOf(launch, ({ count }) => count);
   const changes = [
     ...(launches > 0 ? [`launch ${counted(launches, 'instance')}`] : []),
     ...(remove.length > 0 ? [`remove ${counted(remove.length, 'instance')}`] : []),
@@ -29,13 +30,8 @@ export function planLines({ cluster, launch, remove, kept, unplaceable, warnings
 }
 
 function byReason(verdicts: PlanReport['kept'], mostShown: number): string[] {
-  const reasons = new Map<string, string[]>();
-  for (const { instanceId, reason } of verdicts) {
-    const ids = reasons.get(reason) ?? [];
-    ids.push(instanceId);
-    reasons.set(reason, ids);
-  }
-  const rows = [...reasons].flatMap(([reason, ids]) => {
+  const rows = [...groupBy(verdicts, ({ reason }) => reason)].flatMap(([reason, alike]) => {
+    const ids = alike.map(({ instanceId }) => instanceId);
     const more = ids.length > mostShown + 1 ? [`and ${ids.length - mostShown} more`] : [];
     const shown = more.length > 0 ? ids.slice(0, mostShown) : ids;
     return [...shown, ...more].map((id, index) => [id, index === 0 ? reason : '(the same)']);

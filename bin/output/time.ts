@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from '../../lambdas/core/time';
+import { DAY, HOUR, MINUTE, SECOND } from '../../lambdas/core/time';
 
 /** How `--json` gives a time. */
 export const iso = (at: number): string => new Date(at).toISOString();
@@ -7,5 +7,5 @@ export function span(milliseconds: number): string {
   const length = Math.max(0, milliseconds);
   if (length < 90 * SECOND) return `${Math.round(length / SECOND)} s`;
   if (length < 90 * MINUTE) return `${Math.round(length / MINUTE)} min`;
-  return length < 48 * HOUR ? `${Math.round(length / HOUR)} hours` : `${Math.round(length / (24 * HOUR))} days`;
+  return length < 2 * DAY ? `${Math.round(length / HOUR)} hours` : `${Math.round(length / DAY)} days`;
 }

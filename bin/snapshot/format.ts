@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../../lambdas/core/errors';
-import { FORMAT_VERSION } from '../../lambdas/core/names';
+import { FORMAT_VERSION, nameIn } from '../../lambdas/core/names';
 import * as ec2 from './ec2-items';
 import * as ecs from './ecs-items';
 import { count, name, time } from './fields';
@@ -48,7 +48,7 @@ const observed = z.object({
 
 const schema = z.object({
   formatVersion: z.literal(FORMAT_VERSION).default(FORMAT_VERSION),
-  clusterName: name.transform(tailOf),
+  clusterName: name.transform(nameIn),
   takenAt: time,
   containerInstances: distinct(ecs.containerInstance, (item) => item.containerInstanceArn),
   services: distinct(ecs.service, (item) => `${item.serviceName} ${item.status}`),
@@ -70,10 +70,6 @@ const schema = z.object({
 });
 
 export type Snapshot = z.output<typeof schema>;
-
-export function tailOf(arnOrName: string): string {
-  return arnOrName.slice(arnOrName.lastIndexOf('/') + 1);
-}
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -117,9 +113,9 @@ function refuseMisspeltKeys(json: Record<string, unknown>): void {
 function refuseOtherClusters(snapshot: Snapshot): void {
   for (const key of ['services', 'tasks'] as const) {
     for (const [index, { clusterArn }] of snapshot[key].entries()) {
-      if (!clusterArn || tailOf(clusterArn) === snapshot.clusterName) continue;
+      if (!clusterArn || nameIn(clusterArn) === snapshot.clusterName) continue;
       throw new InputError(
-        `The snapshot is of "${snapshot.clusterName}", but ${key}[${index}].clusterArn names "${tailOf(clusterArn)}".`,
+        `The snapshot is of "${snapshot.clusterName}", but ${key}[${index}].clusterArn names "${nameIn(clusterArn)}".`,
       );
     }
   }

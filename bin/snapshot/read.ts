@@ -85,10 +85,7 @@ function groupIn(snapshot: Snapshot, listed: ListedGroup, providers: readonly Pr
   const isOwn = (item: { AutoScalingGroupName: string }) => item.AutoScalingGroupName === group.name;
   const { purchases, starvedSpotRequests } = snapshot.observed;
   return {
-    ...group,
-    members: group.members.map((member) =>
-      purchases[member.id] ? { ...member, purchase: purchases[member.id] } : member,
-    ),
+    ...assemble.withPurchases(group, purchases),
     refreshing: snapshot.instanceRefreshes.filter(isOwn).some(isUnderWay),
     launchActivities: toLaunchActivities(
       snapshot.scalingActivities.filter(isOwn),

@@ -1,5 +1,5 @@
 // Joins what separate calls returned. A live cluster and a snapshot go through the same steps.
-import type { Cluster, Group, Instance, Service, Task } from './model';
+import type { Cluster, Group, Instance, Purchase, Service, Task } from './model';
 import type { LaunchSpec, ListedGroup, Provider } from './readers';
 
 export function completeGroup(
@@ -25,7 +25,15 @@ export function completeGroup(
   };
 }
 
-/** Fargate's and Managed Instances'. */
+/** `purchases` is by EC2 id. */
+export const withPurchases = (group: Group, purchases: Readonly<Record<string, Purchase>>): Group => ({
+  ...group,
+  members: group.members.map((member) =>
+    purchases[member.id] ? { ...member, purchase: purchases[member.id] } : member,
+  ),
+});
+
+/** The providers that have no group: Fargate's, and those of Managed Instances. */
 const foreignNames = (providers: readonly Provider[]): Set<string | undefined> =>
   new Set(providers.filter(({ group }) => group === undefined).map(({ name }) => name));
 

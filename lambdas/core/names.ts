@@ -70,3 +70,9 @@ export const METRICS = {
 } as const;
 
 export type MetricName = (typeof METRICS)[keyof typeof METRICS];
+
+/** The last part of an ARN. A plain name stays as it is. */
+export const nameIn = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
+
+/** What ECS puts before a service's name to make the group of its tasks. */
+export const SERVICE_GROUP = 'service:';

@@ -1,8 +1,10 @@
 import { decide } from './decide';
 import { isGoing, isProtected, standingOf } from './groups/standing';
+import { batchesOf } from './lists';
 import type { Cluster, Group, Member } from './model';
 import type { Unplaceable, Verdict } from './plan';
 import type { Settings } from './settings';
+import { NO_NOTES } from './store';
 
 /** What `plan --json` prints. */
 export interface PlanReport {
@@ -18,8 +20,8 @@ const PROTECTION_BATCH = 50;
 
 /** What the next poll would do, if nothing had happened before and things stayed as they are. */
 export function preview(cluster: Cluster, settings: Settings, now: number): PlanReport {
-  const notes = { switches: {}, drains: [], reprieves: [], requests: [] };
-  const { plan } = decide({ cluster, settings, now, notes, memory: {}, occasion: { poll: true, preview: true } });
+  const occasion = { poll: true, preview: true };
+  const { plan } = decide({ cluster, settings, now, notes: NO_NOTES, memory: {}, occasion });
   const remove = [...plan.surplus, ...plan.drains].map(({ instanceId, reason }) => ({ instanceId, reason }));
   const removed = new Set(remove.map(({ instanceId }) => instanceId));
   const statuses = new Map(cluster.instances.map(({ id, status }) => [id, status]));
@@ -54,12 +56,11 @@ function protectionWarning(group: Group, settings: Settings): string[] {
 export function commandsToUnprotect(group: Group): string[] {
   const name = `--auto-scaling-group-name '${group.name.replaceAll("'", "'\\''")}'`;
   const ids = group.members.filter((member) => member.protectedFromScaleIn).map(({ id }) => id);
-  const commands = [`aws autoscaling update-auto-scaling-group ${name} --no-new-instances-protected-from-scale-in`];
-  for (let from = 0; from < ids.length; from += PROTECTION_BATCH) {
-    const batch = ids.slice(from, from + PROTECTION_BATCH).join(' ');
-    commands.push(
-      `aws autoscaling set-instance-protection ${name} --no-protected-from-scale-in --instance-ids ${batch}`,
-    );
-  }
-  return commands;
+  return [
+    `aws autoscaling update-auto-scaling-group ${name} --no-new-instances-protected-from-scale-in`,
+    ...batchesOf(ids, PROTECTION_BATCH).map(
+      (batch) =>
+        `aws autoscaling set-instance-protection ${name} --no-protected-from-scale-in --instance-ids ${batch.join(' ')}`,
+    ),
+  ];
 }

@@ -49,6 +49,8 @@ export interface Notes {
   readonly requests: readonly Request[];
 }
 
+export const NO_NOTES: Notes = { switches: {}, drains: [], reprieves: [], requests: [] };
+
 export interface Store {
   readonly leases: Leases;
   notes(cluster: string): Promise<Notes>;

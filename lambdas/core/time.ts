@@ -1,6 +1,7 @@
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 /** `firstMs` after one setback, and twice as long after each further one. */
 export const growingPause = (setbacks: number, firstMs: number, longestMs: number): number =>

@@ -1,4 +1,5 @@
 // What the baselines have in common. They use nothing of the product's decisions, so no mistake can favour both.
+
 import type { HistoryEntry } from '../../lambdas/core/records';
 import type { Cloud } from '../cloud';
 import {
@@ -9,8 +10,7 @@ import {
   type TaskSpec,
   typesOf,
 } from '../world';
-
-export const MINUTE_MS = 60_000;
+import { MINUTE } from '../world/names';
 
 export interface Stage {
   readonly cloud: Cloud;
@@ -20,10 +20,10 @@ export interface Stage {
 
 export function everyMinute(cloud: Cloud, label: string, action: () => void): void {
   const tick = () => {
-    cloud.clock.after(MINUTE_MS, tick);
+    cloud.clock.after(MINUTE, tick);
     action();
   };
-  cloud.clock.after(cloud.random(label)() * MINUTE_MS, tick);
+  cloud.clock.after(cloud.random(label)() * MINUTE, tick);
 }
 
 export const liveMembers = (group: GroupView): InstanceView[] =>

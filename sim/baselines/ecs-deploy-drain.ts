@@ -1,10 +1,11 @@
 import type { Cloud } from '../cloud';
 import type { InstanceView } from '../world';
-import { MINUTE_MS, type Stage } from './baseline';
+import { MINUTE } from '../world/names';
+import type { Stage } from './baseline';
 
 const HOOK = 'ecs-deploy';
 const CHECK_MS = 15_000;
-const TIMEOUT_MS = 20 * MINUTE_MS;
+const TIMEOUT_MS = 20 * MINUTE;
 
 /** The group picks the instance. ecs-deploy drains it, and lets it go when ECS counts no running task on it. */
 export function drainOnTermination({ cloud, cluster }: Stage): void {

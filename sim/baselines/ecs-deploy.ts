@@ -1,8 +1,10 @@
 // The autoscaler of in4it/ecs-deploy, with LargestContainerUp, LargestContainerDown and Polling on.
 // In its favour, it always sees the cluster as it is, and the events of one second wake it once.
+
 import type { Settings } from '../../lambdas/core/settings';
 import type { GroupView, InstanceView, ServiceView, Size } from '../world';
-import { canRun, everyMinute, liveMembers, MINUTE_MS, resize, type Stage } from './baseline';
+import { MINUTE } from '../world/names';
+import { canRun, everyMinute, liveMembers, resize, type Stage } from './baseline';
 import { drainOnTermination } from './ecs-deploy-drain';
 
 type Direction = 'up' | 'down';
@@ -99,7 +101,7 @@ class GroupScaler {
   }
 
   private hasCooled(direction: Direction): boolean {
-    return this.stage.cloud.clock.now() - this.actedAt >= this.timers[`${direction}CooldownMinutes`] * MINUTE_MS;
+    return this.stage.cloud.clock.now() - this.actedAt >= this.timers[`${direction}CooldownMinutes`] * MINUTE;
   }
 
   private services(): ServiceView[] {

@@ -1,5 +1,6 @@
 // ECS cluster auto scaling. Where AWS does not say how it works, the reading that favours it is taken:
 // metrics and alarms have no delay, and the scale-in alarm's threshold is the target itself.
+
 import type { Scenario } from '../scenario/schema';
 import {
   type GroupSpec,
@@ -9,9 +10,10 @@ import {
   type TaskSpec,
   typesOf,
 } from '../world';
-import { canRun, everyMinute, liveMembers, MINUTE_MS, resize, type Stage } from './baseline';
+import { MINUTE } from '../world/names';
+import { canRun, everyMinute, liveMembers, resize, type Stage } from './baseline';
 
-const WARM_UP_MS = 5 * MINUTE_MS;
+const WARM_UP_MS = 5 * MINUTE;
 const LOW_MINUTES_BEFORE_SCALE_IN = 15;
 const FIRST_STEP = 2;
 

@@ -1,5 +1,6 @@
 import type { Runtime } from '../../lambdas/aws/runtime';
 import type { Cloud } from '../cloud';
+import { HOUR } from '../world/names';
 import type { Services } from './cloudformation/provider';
 import { Stack } from './cloudformation/stack';
 import { DynamoDb } from './dynamodb/service';
@@ -20,7 +21,7 @@ export interface HostOptions {
 }
 
 /** Long enough for custom resources to time out, in an update and again in its cleanup. */
-const STACK_OPERATION_MS = 3 * 3_600_000;
+const STACK_OPERATION_MS = 3 * HOUR;
 
 /** The serverless side of an account: it runs one stack, given its template and its functions' code. */
 export class Host {

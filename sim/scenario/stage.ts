@@ -1,15 +1,14 @@
 import { InputError } from '../../lambdas/core/errors';
 import type { Cloud } from '../cloud';
 import type { ClusterHandle, World } from '../world';
+import { MINUTE } from '../world/names';
 import type { Scenario, ScenarioService } from './schema';
 import { tasksByMinute } from './trace';
-
-const MINUTE_MS = 60_000;
 
 /** Builds the scenario's cluster as it is at minute 0, and sets timers for all that happens to it later. */
 export function stageScenario(scenario: Scenario, cloud: Cloud, world: World, clusterTagKey: string): ClusterHandle {
   const cluster = world.addCluster(scenario.cluster);
-  const at = (minute: number, action: () => void) => cloud.clock.after(minute * MINUTE_MS, action);
+  const at = (minute: number, action: () => void) => cloud.clock.after(minute * MINUTE, action);
 
   for (const group of scenario.groups) cluster.addGroup({ clusterTagKey, ...group });
   for (const { changes, trace, ...service } of scenario.services) {

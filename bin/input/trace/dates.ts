@@ -1,8 +1,8 @@
+import { DAY } from '../../../lambdas/core/time';
 import { type Cell, cellFault } from './cell';
 
 type DateOrder = 'dmy' | 'mdy';
 
-const DAY_MS = 86_400_000;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const ZONE_HOURS: Readonly<Record<string, number>> = {
   ...{ est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7 },
@@ -91,4 +91,4 @@ function orderOf(cells: readonly Cell[]): DateOrder {
 }
 
 const isUnbroken = (times: readonly number[]): boolean =>
-  times.toSorted((a, b) => a - b).every((time, index, sorted) => time - (sorted[index - 1] ?? time) < DAY_MS);
+  times.toSorted((a, b) => a - b).every((time, index, sorted) => time - (sorted[index - 1] ?? time) < DAY);

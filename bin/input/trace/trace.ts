@@ -1,4 +1,5 @@
 import { InputError } from '../../../lambdas/core/errors';
+import { DAY, HOUR, MINUTE, SECOND } from '../../../lambdas/core/time';
 import type { TraceFormat, TracePoint } from '../../../sim/scenario/trace';
 import { type Cell, cellFault } from './cell';
 import { findColumns, isBlank } from './columns';
@@ -6,7 +7,7 @@ import { isDate, readDates } from './dates';
 import { isNumber, readNumbers } from './numbers';
 import { readTable, type Table } from './table';
 
-const UNIT_MS = { milliseconds: 1, seconds: 1000, minutes: 60_000, hours: 3_600_000, days: 86_400_000 } as const;
+const UNIT_MS = { milliseconds: 1, seconds: SECOND, minutes: MINUTE, hours: HOUR, days: DAY } as const;
 /** Epoch seconds passed this in 1973, so a smaller number counts from some other start. */
 const EPOCH_SECONDS_FROM = 1e8;
 /** The hour in which clocks go back repeats a few times. More than this share is a second series. */
@@ -55,7 +56,7 @@ function readCounts(cells: Cell[], counts: number[], unit: TraceFormat['timeUnit
   const named = Object.entries(UNIT_MS).find(([plural]) => name.toLowerCase().includes(plural.slice(0, -1)));
   if (named) return scaled(named[1]);
   const areDayNumbers = counts.every((count) => count > 30_000 && count < 60_000) && !counts.every(Number.isInteger);
-  if (areDayNumbers) return counts.map((days) => Math.round(days * 86_400) * 1000);
+  if (areDayNumbers) return counts.map((days) => Math.round(days * (DAY / SECOND)) * SECOND);
   const cell = cells[counts.indexOf(least)] ?? { line: 1, text: '' };
   throw cellFault(cell, `is a time in no known unit. Give the trace timeUnit: ${Object.keys(UNIT_MS).join(', ')}`);
 }

@@ -1,12 +1,10 @@
 import * as z from 'zod/mini';
 import { InputError } from '../../core/errors';
+import { nameIn } from '../../core/names';
 
 export const text = z.string().check(z.minLength(1));
 
 export const time = z.pipe(z.iso.datetime({ offset: true }), z.transform(Date.parse));
-
-/** The last part of an ARN. A plain name stays as it is. */
-export const nameIn = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
 
 export const name = z.pipe(z.string().check(z.regex(/[^/]$/)), z.transform(nameIn));
 

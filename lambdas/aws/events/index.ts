@@ -1,8 +1,10 @@
 // From EventBridge's events to ours. Only the fields that we use are checked, since AWS adds others freely.
+
 import * as z from 'zod/mini';
 import type { ClusterEvent } from '../../core/events';
+import { nameIn } from '../../core/names';
 import type { Failure } from '../../core/records';
-import { name, nameIn, read, text, time, valueAt } from './fields';
+import { name, read, text, time, valueAt } from './fields';
 import { readTaskEvent } from './tasks';
 
 export { isExecutionState, readDrainState, readPendingState } from './states';

@@ -1,9 +1,9 @@
 // Which stopped tasks count against their service.
+
 import * as z from 'zod/mini';
 import type { ClusterEvent } from '../../core/events';
+import { SERVICE_GROUP } from '../../core/names';
 import { name, read, text, time } from './fields';
-
-const SERVICE_GROUP = 'service:';
 
 const taskEvent = z.object({
   detail: z.object({

@@ -1,4 +1,5 @@
 import { mapConcurrently } from '../../core/concurrently';
+import { batchesOf } from '../../core/lists';
 
 type Page<Item> = readonly [items: readonly Item[] | undefined, nextToken: string | undefined];
 
@@ -24,8 +25,5 @@ export async function inBatches<Key, Item>(
   size: number,
   read: (batch: Key[]) => Promise<readonly Item[]>,
 ): Promise<Item[]> {
-  const batches = Array.from({ length: Math.ceil(keys.length / size) }, (_, index) =>
-    keys.slice(index * size, (index + 1) * size),
-  );
-  return (await mapConcurrently(batches, read)).flat();
+  return (await mapConcurrently(batchesOf(keys, size), read)).flat();
 }

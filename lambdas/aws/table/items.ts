@@ -1,13 +1,14 @@
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
 import { getOrAdd } from '../../core/lists';
 import { FORMAT_VERSION, TABLE_KEYS } from '../../core/names';
+import { SECOND } from '../../core/time';
 
 export interface Key {
   readonly partition: string;
   readonly sort: string;
 }
 
-export type Value = string | number | boolean | Uint8Array | readonly string[];
+type Value = string | number | boolean | Uint8Array | readonly string[];
 export type Values = Readonly<Record<string, Value | undefined>>;
 export type Item = Record<string, AttributeValue>;
 
@@ -30,7 +31,7 @@ export const keyItem = (key: Key): Item => ({
 });
 
 /** DynamoDB deletes the item some time after this, possibly days. */
-export const expiry = (at: number): Values => ({ [TABLE_KEYS.expiry]: Math.ceil(at / 1000) });
+export const expiry = (at: number): Values => ({ [TABLE_KEYS.expiry]: Math.ceil(at / SECOND) });
 
 export function numberIn(item: Item | undefined, name: string): number | undefined {
   const digits = item?.[name]?.N;

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { TABLE_KEYS } from '../../core/names';
 import type { Drain, Failure, HistoryEntry, Reprieve, Request, Switches } from '../../core/records';
 import type { Store } from '../../core/store';
+import { DAY, SECOND } from '../../core/time';
 import { bodyOf, expiry, type Item, type Key, numberIn } from './items';
 import { createLeases } from './leases';
 import { Table, type TableRuntime } from './table';
 
-const DAY_MS = 86_400_000;
-const HISTORY_MS = 30 * DAY_MS;
+const HISTORY_MS = 30 * DAY;
 const MAX_PAGE_ITEMS = 1000;
 
 const NOTE = 'note#';
@@ -58,7 +58,7 @@ export function createStore(runtime: TableRuntime, tableName: string): Store {
       const items: Item[] = [];
       for await (const item of table.query(clusterPartition(cluster), { prefix: NOTE })) items.push(item);
       const all = (kind: string) => items.filter((item) => item[TABLE_KEYS.sort]?.S?.startsWith(NOTE + kind));
-      const unexpired = (item: Item) => (numberIn(item, TABLE_KEYS.expiry) ?? 0) * 1000 > clock.now();
+      const unexpired = (item: Item) => (numberIn(item, TABLE_KEYS.expiry) ?? 0) * SECOND > clock.now();
       return {
         switches: switchesIn(all('switches')[0]),
         drains: all('drain').map(bodyOf<Drain>),
@@ -104,7 +104,7 @@ export function createStore(runtime: TableRuntime, tableName: string): Store {
     },
 
     async putRequest(cluster, request) {
-      const attributes = { body: JSON.stringify(request), at: request.at, ...expiry(clock.now() + DAY_MS) };
+      const attributes = { body: JSON.stringify(request), at: request.at, ...expiry(clock.now() + DAY) };
       await table.put(requestKey(cluster, request), attributes);
     },
 
@@ -116,7 +116,7 @@ export function createStore(runtime: TableRuntime, tableName: string): Store {
 
     async putFailure(cluster, failure) {
       const key = { partition: `failures#${cluster}`, sort: `${sortable(failure.at)}#${failure.id}` };
-      await table.put(key, { body: JSON.stringify(failure), ...expiry(failure.at + DAY_MS) });
+      await table.put(key, { body: JSON.stringify(failure), ...expiry(failure.at + DAY) });
     },
 
     failures: (cluster, since, limit) => newest<Failure>(`failures#${cluster}`, since, limit, ({ id }) => id),

@@ -1,10 +1,9 @@
 import type * as Ecs from '@aws-sdk/client-ecs';
 import type { Size, Task } from '../../core/model';
+import { SERVICE_GROUP } from '../../core/names';
 import { mayRunOnEc2 } from './provider';
 import { type Reply, required } from './reply';
 import { cpuUnits, mebibytes, sizeOfContainers } from './size';
-
-const SERVICE_GROUP = 'service:';
 
 export const runsElsewhere = ({ launchType, capacityProviderName }: Reply<Ecs.Task>): boolean =>
   !mayRunOnEc2(launchType, launchType || !capacityProviderName ? [] : [capacityProviderName]);

@@ -7,6 +7,7 @@ import {
   TerminateInstancesCommand,
 } from '@aws-sdk/client-ec2';
 import { messageOf } from '../../core/errors';
+import { batchesOf } from '../../core/lists';
 import type { Fleet, FleetCall, FleetError, FleetReply } from '../../core/ports';
 import { fleetClient } from '../clients';
 import { codeOf, isInstanceUnknown, isRefusal, launchFaultOf } from '../errors';
@@ -32,8 +33,7 @@ export function createFleet(runtime: Runtime): Fleet {
     },
 
     async terminate(instanceIds) {
-      for (let start = 0; start < instanceIds.length; start += TERMINATE_BATCH) {
-        const batch = instanceIds.slice(start, start + TERMINATE_BATCH);
+      for (const batch of batchesOf(instanceIds, TERMINATE_BATCH)) {
         if ((await terminateAll(batch)) || batch.length === 1) continue;
         // One unknown id fails the whole call, and the others would run on.
         for (const id of batch) await terminateAll([id]);

@@ -1,5 +1,6 @@
 import { DeregisterContainerInstanceCommand, UpdateContainerInstancesStateCommand } from '@aws-sdk/client-ecs';
 import { messageOf } from '../../core/errors';
+import { batchesOf } from '../../core/lists';
 import type { InstanceActions } from '../../core/ports';
 import { ecsClient } from '../clients';
 import { isContainerInstanceGone, isInvalidParameter } from '../errors';
@@ -30,9 +31,7 @@ export function createInstanceActions(runtime: Runtime): InstanceActions {
   return {
     async setStatus(cluster, arns, status) {
       const refused: [string, string][] = [];
-      for (let start = 0; start < arns.length; start += STATUS_BATCH) {
-        refused.push(...(await refusals(cluster, arns.slice(start, start + STATUS_BATCH), status)));
-      }
+      for (const batch of batchesOf(arns, STATUS_BATCH)) refused.push(...(await refusals(cluster, batch, status)));
       return new Map(refused);
     },
 

@@ -1,4 +1,4 @@
-import { completeGroup } from '../../core/assemble';
+import { completeGroup, withPurchases } from '../../core/assemble';
 import { mapConcurrently } from '../../core/concurrently';
 import { hasTag, isLive } from '../../core/groups/standing';
 import type { Group, Purchase } from '../../core/model';
@@ -40,12 +40,7 @@ export class GroupDetails {
       mapConcurrently(listed, (each) => this.completeOne(each, providers ?? presumedProviders(each.group), gaps)),
       this.purchasesIn(listed, gaps),
     ]);
-    return groups.map((group) => ({
-      ...group,
-      members: group.members.map((member) =>
-        purchases[member.id] ? { ...member, purchase: purchases[member.id] } : member,
-      ),
-    }));
+    return groups.map((group) => withPurchases(group, purchases));
   }
 
   private async completeOne(listed: ListedGroup, providers: readonly Provider[], gaps: Gaps): Promise<Group> {

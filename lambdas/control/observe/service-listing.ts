@@ -1,5 +1,7 @@
 // A cluster's services, as last read. Plain JSON, and never changed in place.
+
 import type { Service } from '../../core/model';
+import { nameIn } from '../../core/names';
 import type { EcsReader } from '../../core/readers';
 import { MINUTE } from '../../core/time';
 
@@ -17,8 +19,6 @@ export interface ServiceListing {
   /** When there are too many for one survey: all their names with when each was read, oldest first. */
   readonly turns?: readonly (readonly [name: string, at: number])[];
 }
-
-const nameIn = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
 
 export const isOnEc2 = ({ deployments }: Service): boolean => deployments.some(({ onEc2 }) => onEc2);
 

@@ -8,6 +8,8 @@ export interface Waiting {
   readonly count: number;
 }
 
+export const runningTasksOf = (service: Service): number => sumOf(service.deployments, ({ running }) => running);
+
 /** Running and pending. */
 export const placedTasksOf = (service: Service): number => sumOf(service.deployments, (d) => d.running + d.pending);
 

@@ -3,6 +3,7 @@ import { type Outside, trackDirectLaunches } from '../direct/tracking';
 import { groupBy } from '../lists';
 import type { GroupMemory } from '../memory';
 import type { Group, Instance, Member } from '../model';
+import type { Host } from '../placement/host';
 import { daemonsOf } from '../placement/layout';
 import type { Workload, Workloads } from '../placement/workload';
 import { presentPercent } from '../spot/mix';
@@ -38,6 +39,10 @@ export interface ManagedGroup extends Standing {
 }
 
 export const onItsWay = (managed: ManagedGroup): number => managed.booting.length + managed.unfilled;
+
+/** A new instance of each type that the group may launch, in each of its zones. */
+export const freshHostsOf = ({ group, blueprints }: ManagedGroup): Host[] =>
+  blueprints.flatMap((blueprint) => group.zones.map((zone) => blueprint.hostIn(zone)));
 
 export function assessGroups(context: Context, workloads: Workloads): ManagedGroup[] {
   const { cluster, settings, plan } = context;

@@ -1,6 +1,7 @@
 // A quick answer at any scale: fill one bin with what best matches its room, and repeat that bin while items last.
+import { sumOf } from '../lists';
 import type { Load, Packing } from './packing';
-import { type BinType, copiesThatFit, type Kind, occupy, sum } from './problem';
+import { type BinType, copiesThatFit, type Kind, occupy } from './problem';
 
 /** Among many kinds, this many neighbours are all looked at, and then ever fewer. */
 const NEIGHBOURS = 16;
@@ -38,7 +39,7 @@ export function weightsOf(packing: Packing): { unitWeights: number[]; weights: n
   const demand = largest.map(() => 0);
   for (const kind of kinds) occupy(demand, kind, -packing.left(kind));
   const unitWeights = largest.map((capacity, at) => (demand[at] ?? 0) / capacity ** 2);
-  const weightOf = ({ needs }: Kind) => sum(needs, ({ dimension, amount }) => amount * (unitWeights[dimension] ?? 0));
+  const weightOf = ({ needs }: Kind) => sumOf(needs, ({ dimension, amount }) => amount * (unitWeights[dimension] ?? 0));
   return { unitWeights, weights: kinds.map((kind) => weightOf(kind) || 1e-9) };
 }
 
@@ -59,12 +60,12 @@ class Filler {
     ({ unitWeights: this.unitWeights, weights: this.weights } = weightsOf(packing));
     this.waiting = packing.waitingKinds.sort((a, b) => this.weight(b) - this.weight(a));
     this.spread = this.waiting.filter((kind) => kind.spread).sort((a, b) => b.count - a.count);
-    this.weightLeft = sum(this.waiting, (kind) => this.weight(kind) * packing.left(kind));
+    this.weightLeft = sumOf(this.waiting, (kind) => this.weight(kind) * packing.left(kind));
     this.held = this.weights.map(() => 0);
   }
 
   worth({ contents }: Load): number {
-    return sum(contents, ({ kind, count }) => count * (this.smallFirst ? 1 : this.weight(kind)));
+    return sumOf(contents, ({ kind, count }) => count * (this.smallFirst ? 1 : this.weight(kind)));
   }
 
   repeat(load: Load): void {

@@ -1,6 +1,7 @@
 // Branch and bound over the ways to fill one bin, when each kind of item has a price.
+import { sumOf } from '../lists';
 import type { Budget, Load, Packing } from './packing';
-import { type BinType, copiesThatFit, type Kind, occupy, sum } from './problem';
+import { type BinType, copiesThatFit, type Kind, occupy } from './problem';
 
 interface Candidate {
   readonly kind: Kind;
@@ -111,9 +112,9 @@ function fractionalWorth(
 /** Sorts by price for weight, having shifted the weight to the dimensions that the best buys would overfill. */
 function weigh(candidates: Candidate[], { capacity }: BinType): void {
   const sortBy = (shares: readonly number[]) => {
-    const total = sum(shares, (share) => share);
+    const total = sumOf(shares, (share) => share);
     for (const candidate of candidates) {
-      const weight = sum(
+      const weight = sumOf(
         candidate.kind.needs,
         ({ dimension, amount }) => ((shares[dimension] ?? 0) * amount) / (capacity[dimension] ?? 1) / total,
       );

@@ -1,4 +1,5 @@
-import { type BinType, type Kind, type Problem, sum } from './problem';
+import { sumOf } from '../lists';
+import type { BinType, Kind, Problem } from './problem';
 
 /** What one bin holds. */
 export interface Load {
@@ -49,11 +50,11 @@ export class Packing {
   }
 
   get unpacked(): number {
-    return sum(this.itemsLeft, (count) => count);
+    return sumOf(this.itemsLeft, (count) => count);
   }
 
   get cost(): number {
-    return sum(this.batches, ({ type, copies }) => type.cost * copies);
+    return sumOf(this.batches, ({ type, copies }) => type.cost * copies);
   }
 
   /** Lower is better. */

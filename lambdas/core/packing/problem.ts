@@ -49,9 +49,6 @@ export const TOLERANCE = 1e-7;
 /** Even a free bin costs a little, so that fewer are better. */
 const LEAST_COST = 1e-4;
 
-export const sum = <Each>(list: readonly Each[], measure: (each: Each) => number): number =>
-  list.reduce((total, each) => total + measure(each), 0);
-
 export function copiesThatFit(needs: readonly Need[], room: readonly number[]): number {
   let copies = Infinity;
   for (const { dimension, amount } of needs) copies = Math.min(copies, (room[dimension] ?? 0) / amount);

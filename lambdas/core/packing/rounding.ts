@@ -1,9 +1,10 @@
 // From fractions of bins to whole ones.
+import { sumOf } from '../lists';
 import type { Best } from './best';
 import { packGreedily } from './greedy';
 import { searchLoads } from './knapsack';
 import { Budget, type Load, Packing, PENALTY } from './packing';
-import { type Kind, sum, TOLERANCE } from './problem';
+import { type Kind, TOLERANCE } from './problem';
 import { type Relaxation, relax } from './relaxation';
 
 /** A million steps take some tens of milliseconds. */
@@ -88,8 +89,8 @@ class Search {
     const rented = packing.openTypes.filter(({ index }) => rents[index]);
     return (
       packing.score -
-      sum(wanted, (kind) => packing.left(kind) * (PENALTY - (prices[kind.index] ?? 0))) -
-      sum(rented, (type) => packing.available(type) * (rents[type.index] ?? 0))
+      sumOf(wanted, (kind) => packing.left(kind) * (PENALTY - (prices[kind.index] ?? 0))) -
+      sumOf(rented, (type) => packing.available(type) * (rents[type.index] ?? 0))
     );
   }
 

@@ -1,4 +1,5 @@
-import { sum, TOLERANCE } from './problem';
+import { sumOf } from '../lists';
+import { TOLERANCE } from './problem';
 
 export interface Column<Meaning> {
   readonly cost: number;
@@ -29,7 +30,7 @@ export class Simplex<Meaning> {
   }
 
   get cost(): number {
-    return sum(this.basis, ({ column, amount }) => column.cost * amount);
+    return sumOf(this.basis, ({ column, amount }) => column.cost * amount);
   }
 
   /** Brings in the column that saves the most. False if none saves anything. */

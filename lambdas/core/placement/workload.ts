@@ -1,5 +1,6 @@
 import { getOrAdd } from '../lists';
 import type { Cluster, Deployment, Instance, PlacementStrategy, Service, Size, Task, TaskDefinition } from '../model';
+import { SERVICE_GROUP } from '../names';
 import { parseQuery, type Query } from '../query';
 
 /** A kind of task: all that decides where one may run, and where ECS would put it. */
@@ -98,7 +99,7 @@ export class Workloads {
         ...this.fromDefinition(service.name, definition, service.memberOf),
         ...preferencesOf(service.placementStrategy),
         service,
-        taskGroup: `service:${service.name}`,
+        taskGroup: SERVICE_GROUP + service.name,
         distinct: service.distinctInstance || definition.distinctInstance,
         zones: definition.awsvpc ? this.zonesOf(deployment.subnets) : undefined,
         provider,

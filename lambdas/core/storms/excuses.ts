@@ -1,6 +1,6 @@
 // Which services wait for room through no fault of their own.
 import type { Context } from '../context';
-import { type ManagedGroup, onItsWay } from '../groups/managed-group';
+import { freshHostsOf, type ManagedGroup, onItsWay } from '../groups/managed-group';
 import { fits, type Host, suits } from '../placement/host';
 import type { Layout } from '../placement/layout';
 import type { Workload } from '../placement/workload';
@@ -10,8 +10,6 @@ export type Wait = 'excused' | 'unexplained';
 
 /** By name, for the services that have waiting tasks. */
 export function waitsOf(context: Context, layout: Layout, groups: readonly ManagedGroup[]): Map<string, Wait> {
-  const freshHostsOf = ({ group, blueprints }: ManagedGroup) =>
-    blueprints.flatMap((blueprint) => group.zones.map((zone) => blueprint.hostIn(zone)));
   const fresh = groups.flatMap(freshHostsOf);
   const notToBeHad = groups.filter((one) => one.mayAdd === 0 || onItsWay(one) > 0).flatMap(freshHostsOf);
   const inDoubt = context.cluster.gaps.length > 0 || fresh.length === 0;

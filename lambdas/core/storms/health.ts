@@ -1,5 +1,5 @@
 // How well each service holds its tasks.
-import { activeDeploymentsOf } from '../demand/waiting';
+import { activeDeploymentsOf, runningTasksOf } from '../demand/waiting';
 import { groupBy, sumOf } from '../lists';
 import type { Cluster, Deployment, Service, Task } from '../model';
 import { deploymentOf } from '../placement/workload';
@@ -39,7 +39,7 @@ export function healthOf(cluster: Cluster, now: number, failures: readonly Failu
       wanted: sumOf(active, ({ desired }) => desired),
       down: active.some((one) => one.desired > 0 && stableIn(one) === 0),
       stableOfAnyRevision: stableTasks.length,
-      unseen: Math.max(0, sumOf(service.deployments, ({ running }) => running) - tasks.length),
+      unseen: Math.max(0, runningTasksOf(service) - tasks.length),
     };
   };
   return new Map(cluster.services.map((service) => [service, assess(service)]));

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ACCOUNT, REGION } from '../../cloud';
+import { MINUTE } from '../../world/names';
 import { tableArn } from '../dynamodb/service';
 import { compilePattern } from '../events/pattern';
 import { queueArn } from '../queues';
@@ -67,7 +68,7 @@ const target = z.strictObject({
 const rate = z
   .string()
   .regex(/^rate\((1 minute|([2-9]|\d\d+) minutes)\)$/)
-  .transform((expression) => Number(expression.replace(/\D/g, '')) * 60_000);
+  .transform((expression) => Number(expression.replace(/\D/g, '')) * MINUTE);
 
 const rule = provider(
   {

@@ -6,6 +6,7 @@ import type {
   UpdateItemInput,
 } from '@aws-sdk/client-dynamodb';
 import { ACCOUNT, type Cloud, type Operation, REGION } from '../../cloud';
+import { HOUR } from '../../world/names';
 import { serviceError } from '../errors';
 import { type Bindings, parseCondition, parseUpdate, placeholdersIn } from './expressions';
 import { queryPage } from './query';
@@ -15,7 +16,7 @@ import { copyItem, type Item, invalid } from './values';
 type Expressions = Partial<UpdateItemInput & QueryInput>;
 
 /** DynamoDB promises only "within a few days". */
-const EXPIRY_LAG_MS = 6 * 3_600_000;
+const EXPIRY_LAG_MS = 6 * HOUR;
 const PLACEHOLDERS = ['ExpressionAttributeNames', 'ExpressionAttributeValues'] as const;
 const CONDITIONAL = ['ConditionExpression', ...PLACEHOLDERS] as const;
 

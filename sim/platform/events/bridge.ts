@@ -1,4 +1,5 @@
 import { ACCOUNT, type BusEvent, type Cloud, REGION } from '../../cloud';
+import { MINUTE } from '../../world/names';
 import type { Faults } from '../faults';
 import type { Iam } from '../iam';
 import type { Lambda } from '../lambda/service';
@@ -44,7 +45,7 @@ export class EventBridge {
       this.cloud.clock.after(everyMs, tick);
     };
     // A schedule keeps to one second of the minute, which cannot be chosen.
-    this.cloud.clock.after(this.random() * 60_000, tick);
+    this.cloud.clock.after(this.random() * MINUTE, tick);
   }
 
   remove(arn: string): void {

@@ -1,5 +1,6 @@
 import type { Handler, Runtime } from '../../../lambdas/aws/runtime';
 import type { VirtualClock } from '../../clock';
+import { MINUTE } from '../../world/names';
 import { asError, namedError } from '../errors';
 import type { InvocationRecord, Journal } from '../journal';
 import { Process } from '../process';
@@ -30,8 +31,8 @@ interface Container {
 
 // AWS publishes none of these three.
 const COLD_START_MS = 500;
-const MAX_IDLE_MS = 7 * 60_000;
-const MAX_AGE_MS = 120 * 60_000;
+const MAX_IDLE_MS = 7 * MINUTE;
+const MAX_AGE_MS = 120 * MINUTE;
 /** The START, END and REPORT lines. */
 const INVOCATION_LOG_BYTES = 300;
 

@@ -1,5 +1,6 @@
 import type { Handler, Runtime } from '../../../lambdas/aws/runtime';
 import { type Cloud, REGION } from '../../cloud';
+import { MINUTE } from '../../world/names';
 import { asError, namedError } from '../errors';
 import type { Iam } from '../iam';
 import type { Journal } from '../journal';
@@ -18,7 +19,7 @@ export interface AsyncConfig {
 }
 
 const MAX_ENVIRONMENT_BYTES = 4096;
-const RETRY_STEP_MS = 60_000;
+const RETRY_STEP_MS = MINUTE;
 
 export class Lambda {
   readonly asyncConfigs = new Map<string, AsyncConfig>();
