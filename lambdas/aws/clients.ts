@@ -42,7 +42,7 @@ function configuration({ environment }: Connector, timeoutMs: number) {
 /** By environment, of which a process has one, and then by what is special about the client. */
 const clients = new WeakMap<Connector['environment'], Map<string, object>>();
 
-/** Adapters share a client, and so its open connections. Each gets its own heir of it, which `connect` may change. */
+/** Adapters share a client for its open connections, each through `Object.create`, since `connect` may replace `send`. */
 function shared<Client extends { send: unknown }>(
   runtime: Connector,
   name: string,

@@ -14,7 +14,7 @@ import type { DecisionTools } from './tools';
 
 /** Longer than any wait between checks, and short enough for a new execution to heartbeat within the hook's 300 s. */
 const SILENT_FOR_MS = 150 * SECOND;
-/** It has a listing to make after the decision. */
+/** How long the poll goes on deciding for others. It still has the tasks to list afterwards. */
 const SERVES_MS = 20 * SECOND;
 /** The second is where a termination hook holds an instance that returns to a warm pool. */
 const HELD_BY_A_HOOK = ['Terminating:Wait', 'Warmed:Pending:Wait'];

@@ -16,7 +16,8 @@ import type { Growth } from './scale-out/growth';
 import { planScaleOut } from './scale-out/scale-out';
 import { layOutTakingBack } from './scale-out/take-back';
 import { planMix } from './spot/mix';
-import { judgeStorms, releaseOnRequest } from './storms/quarantine';
+import { judgeStorms } from './storms/quarantine';
+import { releaseOnRequest } from './storms/release';
 
 export interface Decision {
   readonly plan: Plan;

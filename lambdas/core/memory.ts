@@ -34,7 +34,7 @@ export interface Pending {
   checksPassed: number;
   /** For scale-in: the instances that were spare at every check. */
   spare?: string[];
-  /** The instances that are parked during the waves. */
+  /** The instances that drain only for the length of the waves, and then hold the headroom. */
   toPark?: string[];
   /** How many instances have been sent to drain. Absent until the checks have passed. */
   drained?: number;
@@ -45,7 +45,7 @@ export interface GroupMemory {
   /** We set its size, so a drain may end in a termination with a decrement. */
   sized?: boolean;
   learned?: Learned;
-  /** The ends of its members' ids at the last decision, which tell newcomers from old hands. */
+  /** The ends of its members' ids at the last decision, by which new members are recognised. */
   knownMembers?: string;
   /** Members that have not registered, by EC2 id. Only one that we saw arrive is ever replaced. */
   unregistered?: Record<string, { since: number; seenArriving: boolean; overdue?: boolean }>;
@@ -114,7 +114,7 @@ export interface ServiceMemory {
   shortPolls?: number;
   /** The newest of its events that a poll has judged. */
   eventSeenAt?: number;
-  /** Our launches for it since it last gained a task. `onWord` of them were made on ECS's word alone. */
+  /** Our launches for it since it last gained a task. `onWord` of them were made only because ECS reported no room. */
   unused?: { rounds: number; onWord: number; at: number; placed: number; registered?: boolean };
   /** Failures before this belong to an earlier revision or an earlier quarantine. */
   judgedFrom?: number;

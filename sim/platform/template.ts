@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 export const STACK_NAME = 'EcsHeadroom';
 
-export interface Resource {
+interface Resource {
   Type: string;
   Properties?: Record<string, unknown>;
   DependsOn?: string | string[];

@@ -25,7 +25,7 @@ export interface InstanceSpec extends Registration {
   readonly protectedFromScaleIn?: boolean;
 }
 
-export interface ProviderSpec {
+interface ProviderSpec {
   readonly name: string;
   /** Tasks wait in PROVISIONING. Nothing here sizes the group: that is up to a policy. */
   readonly managedScaling?: boolean;

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { parseSnapshot } from '../../bin/snapshot/format';
 import { readDrainState, readPendingState } from '../../lambdas/aws/events';
 import { createCache } from '../../lambdas/aws/table/cache';
-import { createExecutions } from '../../lambdas/aws/write';
+import { createExecutions } from '../../lambdas/aws/write/executions';
 import { ENVIRONMENT } from '../../lambdas/core/names';
 import { parseScenario } from '../../sim/scenario/parse';
 import { cli, files } from '../support/cli';

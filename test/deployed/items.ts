@@ -5,8 +5,8 @@ import { ENVIRONMENT } from '../../lambdas/core/names';
 /** As DynamoDB's API spells an item, with binary values in base64. */
 const mapBinary = (item, convert) =>
   Object.fromEntries(Object.entries(item).map(([name, value]) => [name, value.B ? { B: convert(value.B) } : value]));
-export const toWire = (item) => mapBinary(item, (bytes) => Buffer.from(bytes).toString('base64'));
-export const fromWire = (item) => mapBinary(item, (text) => Buffer.from(text, 'base64'));
+const toWire = (item) => mapBinary(item, (bytes) => Buffer.from(bytes).toString('base64'));
+const fromWire = (item) => mapBinary(item, (text) => Buffer.from(text, 'base64'));
 
 const unpack = ({ S, B }) => JSON.parse(S ?? gunzipSync(Buffer.from(B, 'base64')).toString());
 

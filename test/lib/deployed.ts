@@ -6,7 +6,7 @@ import { onTestFinished } from 'vitest';
 import { ClusterAutoscaler } from '../../lib';
 import { PLACEHOLDER_CODE } from '../../lib/functions';
 
-export const ACCOUNT = '123456789012';
+const ACCOUNT = '123456789012';
 export const arn = (service, resource) => `arn:aws:${service}:us-east-1:${ACCOUNT}:${resource}`;
 
 export function newApp({ validate = false } = {}) {

@@ -7,7 +7,7 @@ export const bad = (desired: number, more = {}) => ({
   ...more,
 });
 
-/** Three instances that half hold `web`, with fixed timers and no headroom. */
+/** Three instances that half hold `web`, with no headroom. */
 export async function story({ settings = {}, ...parts } = {}, options = {}) {
   const base = { groups: [{ min: 3, desired: 3 }], services: [web(6), bad(12)] };
   const sim = await simulation({ ...base, ...parts, settings: { headroomTasks: 0, ...settings } }, options);

@@ -15,7 +15,7 @@ const type = (name: string, vcpus: number, gib: number, networkInterfaces: numbe
   [name, { name, vcpus, memoryMiB: gib * 1024, gpus: 0, networkInterfaces, architecture: 'x86_64', ...more }] as const;
 
 /** Each registers 1,024 CPU units a vCPU and 95% of its memory: 4,096 and 15,564 MiB for an m5.xlarge. */
-export const TYPES: Record<string, Model.InstanceType> = Object.fromEntries([
+const TYPES: Record<string, Model.InstanceType> = Object.fromEntries([
   type('m5.large', 2, 8, 3),
   type('m5.xlarge', 4, 16, 4),
   type('m5.2xlarge', 8, 32, 4),
@@ -30,7 +30,7 @@ export const TYPES: Record<string, Model.InstanceType> = Object.fromEntries([
 type Definition = Partial<Model.TaskDefinition>;
 
 /** `running` is counted from the instances. */
-export interface DeploymentSketch extends Partial<Model.Deployment> {
+interface DeploymentSketch extends Partial<Model.Deployment> {
   /** Where its revision differs from the service's. */
   definition?: Definition;
 }

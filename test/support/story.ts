@@ -34,9 +34,8 @@ export const noneSpare = (service = {}, group = {}) => ({
 
 type Execution<State> = ExecutionRecord & { input: State; output?: State; checks: { at: number; output: State }[] };
 
-/** Timers and headroom are fixed, so that a story can count on them. */
 export async function story(parts: Partial<ScenarioInput> = {}, options: SimulationOptions = {}) {
-  const started = await simulation({ ...parts, settings: { ...parts.settings } }, options);
+  const started = await simulation(parts, options);
   const { cloud, world, cluster, platform, store, run, result } = started;
   const { clock } = cloud;
   const [group] = cluster.groups.values();

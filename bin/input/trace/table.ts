@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../../lambdas/core/errors';
 import { isDate } from './dates';
 import { isNumber } from './numbers';
 
-export interface Row {
+interface Row {
   readonly line: number;
   readonly cells: readonly string[];
 }

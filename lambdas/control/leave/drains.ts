@@ -11,7 +11,8 @@ import type { Tools } from '../tools';
 const LOOK_EVERY_MS = 15 * SECOND;
 /** How long a group may take to show a call to terminate. */
 const TERMINATION_SHOWS_MS = 45 * SECOND;
-const PARKING_MS = 90 * SECOND;
+/** How long an instance on its way to a warm pool gets to stop. */
+const STOPS_IN_POOL_MS = 90 * SECOND;
 
 /** What we chose to drain goes back to work. What goes anyway first gets the time that its hook has left. */
 export async function endDrainsAndHooks(tools: Tools, cluster: string): Promise<void> {
@@ -37,9 +38,9 @@ export async function endDrainsAndHooks(tools: Tools, cluster: string): Promise<
       const held = (await inspector.membership(instanceId))?.member.lifecycleState.match(/^Terminating$|:Wait$/);
       return !held || tasksLeftOn(await inspector.inspect(cluster, instanceId)) === 0;
     });
-  // It would come back from the pool DRAINING. With its agent gone, ACTIVE draws no task.
-  const park = () =>
-    awaitEach(tools, going, PARKING_MS, async (drain) => {
+  // One that stops in a warm pool would come back DRAINING. With its agent gone, ACTIVE draws no task.
+  const reactivatePooled = () =>
+    awaitEach(tools, going, STOPS_IN_POOL_MS, async (drain) => {
       if (!drain.toWarmPool) return true;
       if ((await inspector.inspect(cluster, drain.instanceId)).instance?.agentConnected) return false;
       await reactivate(drain);
@@ -50,7 +51,7 @@ export async function endDrainsAndHooks(tools: Tools, cluster: string): Promise<
     () => forEach(drains, takeCharge),
     seeOff,
     async () => forEach(await inspector.groups(cluster), ({ name }) => hooks.remove(name)),
-    park,
+    reactivatePooled,
     () => forEach(going, (drain) => store.deleteDrain(cluster, drain)),
   );
 }

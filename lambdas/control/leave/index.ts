@@ -6,7 +6,7 @@ import { forEach } from '../attempts';
 import { Holding } from '../lease';
 import type { ServiceTools } from '../tools';
 import { endDrainsAndHooks } from './drains';
-import { attachLaunched, type LaunchTools } from './launches';
+import { attachUnattached, type LaunchTools } from './launches';
 
 const LEASE_PATIENCE_MS = 2 * MINUTE;
 
@@ -42,7 +42,7 @@ export async function handBack(tools: LeavingTools, cluster: string, owner: stri
     const chores = [
       () => endDrainsAndHooks(tools, cluster),
       () => restoreServices(tools, holding),
-      () => attachLaunched(tools, holding),
+      () => attachUnattached(tools, holding),
     ];
     return forEach(chores, (chore) => chore());
   });

@@ -15,7 +15,7 @@ export interface LaunchTools extends Tools {
 }
 
 /** EC2 is asked, since a call that had no reply launched instances whose ids we never learned. */
-export async function attachLaunched(tools: LaunchTools, { cluster, memory }: Holding): Promise<void> {
+export async function attachUnattached(tools: LaunchTools, { cluster, memory }: Holding): Promise<void> {
   const { clock, settings } = tools;
   const groups = memory.groups ?? [];
   const times = groups.flatMap(({ direct }) =>

@@ -1,5 +1,5 @@
 // How long what was read may be used.
-import { HOUR, MINUTE, SECOND } from '../../core/time';
+import { DAY, HOUR, MINUTE, SECOND } from '../../core/time';
 
 /** The listing of a cluster's services, when there are too many to read for each decision. */
 export const SERVICES_MS = 4 * MINUTE;
@@ -31,12 +31,12 @@ export const UNATTACHED_MS = HOUR;
 /** Spot prices drift over hours, and On-Demand prices change about once a year. */
 export const PRICE_DUE_MS = { spot: 15 * MINUTE, onDemand: 4 * HOUR };
 /** How long the last known price outlives an outage. */
-export const PRICE_KEPT_MS = { spot: 2 * HOUR, onDemand: 72 * HOUR };
+export const PRICE_KEPT_MS = { spot: 2 * HOUR, onDemand: 3 * DAY };
 export const PRICE_RETRY_MS = 5 * MINUTE;
 /** How long a decision waits for a price that was never asked for before. */
 export const FIRST_PRICE_WAIT_MS = SECOND;
 
 /** Entries say how old they are, so the table keeps them longer: an old listing still saves most of the next one. */
-export const STORED_MS = 96 * HOUR;
+export const STORED_MS = 4 * DAY;
 /** Task definitions never change. Writing them again keeps them from expiring. */
-export const DEFINITIONS_RENEWED_MS = 24 * HOUR;
+export const DEFINITIONS_RENEWED_MS = DAY;

@@ -15,6 +15,7 @@ const TOKEN_MS = 5 * MINUTE;
 /** An older instance with our tags is presumed to have been detached by someone, on purpose. */
 const ADOPTABLE_MS = HOUR;
 
+/** An instance that was launched directly, or is being, and is not in its group yet. */
 export interface Outside {
   readonly id: string;
   readonly zone: string;
@@ -103,7 +104,7 @@ function inBalancedOrder(group: Group, instances: readonly Unattached[]): string
   return ids;
 }
 
-/** Ours whose group has been deleted, or has lost its tag. */
+/** Instances that we launched for a group that has since been deleted, or has lost its tag. */
 export function giveUpOrphans(context: Context): void {
   const { cluster, now, settings } = context;
   const tagged = new Set(cluster.groups.map(({ name }) => name));

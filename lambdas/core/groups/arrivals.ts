@@ -6,6 +6,7 @@ import type { Group, Instance, Member } from '../model';
 import { HOUR, MINUTE } from '../time';
 import { noteTrouble } from './trouble';
 
+/** The end of an id is enough to recognise a member, and keeps a large group's memory small. */
 const ID_TAIL = 8;
 /** After so long without a decision, a member that is new to us may have joined and been deregistered meanwhile. */
 const LONGEST_ABSENCE_MS = HOUR;

@@ -10,6 +10,7 @@ import { ZoneCounts } from './zones';
 
 /** Agents reconnect several times an hour. Only one that stays away this long is lost. */
 const LOST_AFTER_MS = 10 * MINUTE;
+/** When more agents than both of these are away, the fault is more likely the network's than theirs. */
 const MASS_SHARE = 1 / 5;
 const MASS_COUNT = 3;
 /** Each removal is an execution and a few calls, and the next launch waits for them. */
@@ -44,7 +45,7 @@ export function whyNothingGoes({ cluster, plan }: Context): string | undefined {
   return plan.massDisconnection === undefined ? undefined : 'Too many agents are disconnected';
 }
 
-/** They run nothing, and are no room. What they were launched for is bought again. */
+/** Those that never registered run nothing, and are no room. What they were launched for is bought again. */
 export function removeBrokenInstances(context: Context, managed: ManagedGroup): void {
   const { notes, plan, settings, now } = context;
   const { group } = managed;
@@ -75,7 +76,7 @@ function thoseThatGoNow(context: Context, managed: ManagedGroup, removable: read
   while (going.length < MOST_REMOVED_A_ROUND) {
     const next = minBy(left, ({ zone }) => -zones.of(zone));
     if (!next) break;
-    // Such a one is terminated without a decrement, so the group launches another at once, whatever our pause says.
+    // One that the minimum or the zones need goes without a decrement, so the group relaunches it despite our pause.
     const isRelaunched = size <= group.min || (keepsBalance && zones.wouldTilt(next.zone));
     if (isRelaunched && isPaused(memory, context.now)) break;
     if (!isRelaunched) {

@@ -1,4 +1,4 @@
-import { minBy, sumOf } from '../lists';
+import { sumOf } from '../lists';
 
 /** How a group's instances are spread over its zones. */
 export class ZoneCounts {
@@ -27,13 +27,6 @@ export class ZoneCounts {
   /** How many launches go to other zones before one can go to this one. */
   detourTo(zone: string): number {
     return sumOf(this.counts.values(), (count) => Math.max(0, this.of(zone) - count));
-  }
-
-  /** How many launches make sure that each of these zones gets one. */
-  launchesToReach(zones: readonly string[]): number {
-    const fullest = minBy(zones, (zone) => -this.of(zone));
-    if (fullest === undefined) return 0;
-    return sumOf(this.counts.values(), (count) => Math.max(0, this.of(fullest) + 1 - count));
   }
 
   /** Whether losing an instance here would leave the zones more than one apart, and further apart than they are. */

@@ -16,8 +16,6 @@ import { healthOf, isHealthy } from './health';
 import { acquit, startAfresh } from './release';
 import { considerStop, isRestartedByOwner, isStopped } from './stop';
 
-export { releaseOnRequest } from './release';
-
 const FIRST_PAUSE_MS = 10 * MINUTE;
 const LONGEST_PAUSE_MS = 4 * HOUR;
 

@@ -6,7 +6,7 @@ import type { Limit } from './traffic';
 
 // AWS publishes no rates for Auto Scaling. These are EC2's.
 export const GROUP_READ: Limit = ['read', 100, 20];
-export const GROUP_WRITE: Limit = ['write', 50, 5];
+const GROUP_WRITE: Limit = ['write', 50, 5];
 
 export function invalid(message: string): never {
   return refuse('ValidationError', message);

@@ -16,7 +16,7 @@ export function clusterOf(region: Region, cluster = 'default'): Cluster {
   return region.clusters.get(tailOf(cluster)) ?? refuse('ClusterNotFoundException', 'Cluster not found.');
 }
 
-export const arnIn = (cluster: string | undefined, kind: Kind, name: string): string =>
+const arnIn = (cluster: string | undefined, kind: Kind, name: string): string =>
   name.startsWith('arn:') ? name : arnOf('ecs', `${kind}/${tailOf(cluster ?? 'default')}/${name}`);
 
 export function askAbout(cluster: string | undefined, kind: Kind, names: readonly string[] | undefined): Question[] {

@@ -2,7 +2,7 @@ import type { Instance } from '../ec2/instance';
 import type { Demand } from './task';
 
 /** Why a task cannot go on an instance, in the order in which ECS looks, with the words of its service event. */
-export const OBSTACLES = {
+const OBSTACLES = {
   AGENT: 'encountered error "AGENT"',
   ATTRIBUTE: 'is missing an attribute required by your task',
   LOCATION: 'is missing an attribute required by your task',

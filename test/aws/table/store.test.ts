@@ -2,10 +2,10 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { createStore } from '../../../lambdas/aws/table/store';
+import { DAY } from '../../../lambdas/core/time';
 import { START_TIME } from '../../../sim/cloud';
 import { BACKENDS, runtimeOn, TABLE } from './backends';
 
-const DAY = 86_400_000;
 const CASES = BACKENDS.flatMap((backend) => [
   { ...backend, losesReplies: false },
   { ...backend, name: `${backend.name}, with every call sent twice`, losesReplies: true },

@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { createExecutions, createInstanceActions, createServiceActions } from '../../../lambdas/aws/write';
+import { createExecutions } from '../../../lambdas/aws/write/executions';
+import { createInstanceActions } from '../../../lambdas/aws/write/instances';
+import { createServiceActions } from '../../../lambdas/aws/write/services';
 import { endpoint, json, jsonError } from './endpoint';
 
 describe('container instances', () => {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { launchFaultOf } from '../../../lambdas/aws/errors';
-import { createFleet } from '../../../lambdas/aws/write';
+import { createFleet } from '../../../lambdas/aws/write/fleet';
 import { ec2Error, endpoint, xml } from './endpoint';
 
 const x86 = { id: 'lt-x86', version: '$Default' };

@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { createCapacityActions, createHooks } from '../../../lambdas/aws/write';
+import { createCapacityActions } from '../../../lambdas/aws/write/capacity';
+import { createHooks } from '../../../lambdas/aws/write/hooks';
 import { autoScalingError, endpoint, xml } from './endpoint';
 
 const accepting = () => endpoint(({ Action }) => xml(Action));
