@@ -1,8 +1,10 @@
 import { describeSlot, type Headroom, type Slot } from '../headroom';
-import { getOrAdd } from '../lists';
+import { getOrAdd, sumOf } from '../lists';
 import type { Size } from '../model';
-import { type Host, suits, timesInto } from '../placement/host';
+import { type Host, reserve, slotsFor, timesInto } from '../placement/host';
+import type { Layout } from '../placement/layout';
 import type { Room } from '../placement/room';
+import { emptied } from './parking';
 
 const RESOURCES = ['cpu', 'memoryMiB'] as const;
 
@@ -11,27 +13,42 @@ export class HeadroomGuard {
   /** The slots that each zone has to keep in the room. One that lacked headroom need only keep what it had. */
   private readonly wanted = new Map<string, Map<Slot, number>>();
   private readonly parked = new Set<Host>();
+  private readonly room: Room;
 
   constructor(
-    private readonly room: Room,
+    private readonly layout: Layout,
     private readonly headroom: Headroom,
     /** Zones that need headroom even when they have no host in the room. */
     private readonly occupied: ReadonlySet<string>,
+    /** Those that are parked, or will be. */
+    holders: readonly Host[],
   ) {
+    this.room = layout.room;
+    const outside = holders.filter((host) => !this.room.isOpen(host));
     for (const slot of headroom.slots) {
       for (const zone of slot.zones) {
-        const slots = room.slotsIn(zone, slot.workload, headroom.count);
+        const parked = sumOf(outside, (host) => (host.zone === zone ? this.slotsOnceEmpty(host, slot) : 0));
+        const slots = Math.min(headroom.count, parked + this.room.slotsIn(zone, slot.workload, headroom.count));
         if (slots > 0) getOrAdd(this.wanted, zone, () => new Map()).set(slot, slots);
       }
     }
+    for (const host of holders) this.countParked(host);
   }
 
   get slots(): Size[] {
     return this.headroom.count > 0 ? this.headroom.slots.map(({ workload }) => workload) : [];
   }
 
-  guards(zone: string): boolean {
-    return (this.wanted.get(zone)?.size ?? 0) > 0;
+  /** It already stands for its zone's headroom, or once empty it would hold a slot that the zone has to keep. */
+  hasUseFor(host: Host): boolean {
+    const slots = [...(this.wanted.get(host.zone)?.keys() ?? [])];
+    return this.parked.has(host) || slots.some((slot) => this.slotsOnceEmpty(host, slot) > 0);
+  }
+
+  private slotsOnceEmpty(host: Host, { workload }: Slot): number {
+    const empty = emptied(this.layout, host);
+    for (const guest of host.guests) reserve(empty, guest, -1);
+    return slotsFor(empty, workload);
   }
 
   /** The slots that it will have once it is empty need not be kept elsewhere. */
@@ -40,7 +57,7 @@ export class HeadroomGuard {
     this.parked.add(host);
     const wanted = this.wanted.get(host.zone);
     for (const [slot, slots] of wanted ?? []) {
-      const left = slots - (suits(host, slot.workload) ? timesInto(host.capacity, slot.workload) : 0);
+      const left = slots - this.slotsOnceEmpty(host, slot);
       if (left > 0) wanted?.set(slot, left);
       else wanted?.delete(slot);
     }

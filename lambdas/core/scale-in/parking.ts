@@ -1,11 +1,30 @@
 // ECS spreads moved tasks onto the emptiest instances, which are the ones that hold the headroom. Parking drains one
 // such instance in each zone for the length of the waves. It is taken back afterwards, or as soon as a task waits.
 import type { Context } from '../context';
+import { isLost } from '../groups/health';
+import type { Task } from '../model';
+import { copyOf, type Host, reserve } from '../placement/host';
+import type { Layout } from '../placement/layout';
+import { isDaemon } from './blockers';
 
 /** It is parked, or its turn comes in a later wave. Either way it stands for its zone's headroom. */
-export function holdsHeadroom(context: Context, instanceId: string): boolean {
+export function holdsHeadroom(context: Context, { leaving }: Layout, host: Host): boolean {
+  if (isLost(context, host.id)) return false;
   const { drained, toPark = [] } = context.memory.pending?.down ?? {};
-  return isParked(context, instanceId) || (drained !== undefined && toPark.includes(instanceId));
+  return isParked(context, host.id) || (drained !== undefined && toPark.includes(host.id) && !leaving.has(host));
+}
+
+/** The host as it will be once it is parked: with nothing but its daemons. */
+export const emptied = (layout: Layout, host: Host): Host =>
+  without(layout, host, (task) => !isDaemon(task, layout.workloads.services));
+
+export function without(layout: Layout, host: Host, leaves: (task: Task) => boolean): Host {
+  const copy = copyOf(host);
+  for (const task of host.tasks.filter(leaves)) {
+    const workload = layout.workloads.ofTask(task);
+    if (workload) reserve(copy, workload, -1);
+  }
+  return copy;
 }
 
 export function isParked({ drains }: Context, instanceId: string): boolean {

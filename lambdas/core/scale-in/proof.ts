@@ -51,9 +51,9 @@ export class Proof {
   ) {
     const reprieves = context.notes.reprieves.filter(({ until }) => until > context.now);
     this.reprieves = new Map(reprieves.map(({ instanceId, reason }) => [instanceId, reason]));
-    this.guard = headroom && new HeadroomGuard(layout.room, headroom, zonesOfClosedHosts(context, layout));
+    const holders = [...layout.hosts.values()].filter((host) => holdsHeadroom(context, layout, host));
+    this.guard = headroom && new HeadroomGuard(layout, headroom, zonesOfClosedHosts(context, layout), holders);
     for (const host of layout.leaving) this.countMoving(host.tasks);
-    for (const host of layout.hosts.values()) if (holdsHeadroom(context, host.id)) this.guard?.countParked(host);
   }
 
   /** Reasons that no other removal changes. */
@@ -96,7 +96,7 @@ export class Proof {
   }
 
   needsParking({ host }: Candidate): boolean {
-    return holdsHeadroom(this.context, host.id) || (this.guard?.guards(host.zone) ?? false);
+    return this.guard?.hasUseFor(host) ?? false;
   }
 
   private empty({ host, tasks }: Candidate, guard: HeadroomGuard | undefined): string | undefined {

@@ -7,7 +7,7 @@ import type { Room, TieBreak } from '../placement/room';
 import { dependsOnNeighbours, type Workload } from '../placement/workload';
 import type { HeadroomGuard } from './headroom-guard';
 
-export interface Move {
+interface Move {
   readonly room: Room;
   readonly host: Host;
   readonly load: readonly Workload[];

@@ -2,11 +2,9 @@ import type { Context } from '../context';
 import { isLost } from '../groups/health';
 import type { Headroom, Slot } from '../headroom';
 import { getOrAdd } from '../lists';
-import type { Task } from '../model';
-import { copyOf, type Host, reserve, slotsFor } from '../placement/host';
+import { type Host, slotsFor } from '../placement/host';
 import type { Layout } from '../placement/layout';
-import { isDaemon } from '../scale-in/blockers';
-import { holdsHeadroom } from '../scale-in/parking';
+import { emptied, holdsHeadroom, without } from '../scale-in/parking';
 
 /** How many slots each zone lacks. */
 export class Shortfall {
@@ -49,8 +47,8 @@ export function shortfallOf(context: Context, layout: Layout, headroom: Headroom
   const anyHeld = [...context.services.values()].some(({ quarantine }) => quarantine);
   for (const host of layout.hosts.values()) {
     const briefly = host.group && !host.instance?.agentConnected && !isLost(context, host.id);
-    if (holdsHeadroom(context, host.id)) {
-      shortfall.count(without(layout, host, (task) => !isDaemon(task, layout.workloads.services)));
+    if (holdsHeadroom(context, layout, host)) {
+      shortfall.count(emptied(layout, host));
     } else if (layout.room.isOpen(host) || (briefly && !layout.leaving.has(host))) {
       // Headroom that a quarantined service takes is not refilled.
       shortfall.count(anyHeld ? without(layout, host, (task) => context.isHeld(task.service)) : host);
@@ -64,13 +62,4 @@ export function shortfallOf(context: Context, layout: Layout, headroom: Headroom
 export function zonesOfClosedHosts({ drains }: Context, { hosts, room }: Layout): Set<string> {
   const closed = [...hosts.values()].filter((host) => host.group && !room.isOpen(host) && !drains.has(host.id));
   return new Set(closed.map(({ zone }) => zone));
-}
-
-function without(layout: Layout, host: Host, leaves: (task: Task) => boolean): Host {
-  const copy = copyOf(host);
-  for (const task of host.tasks.filter(leaves)) {
-    const workload = layout.workloads.ofTask(task);
-    if (workload) reserve(copy, workload, -1);
-  }
-  return copy;
 }
