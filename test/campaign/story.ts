@@ -32,7 +32,6 @@ function settingsOf(dice: Dice) {
       downIntervalSeconds: dice.pick(30, 60),
     }),
     headroomTasks: dice.pick(0, 0, 1, 1, 2),
-    adaptive: dice.chance(0.25),
     disruptionBudgetPercent: dice.pick(10, 50, 100),
     drainTimeoutMinutes: dice.pick(5, 10, 20),
     launchTimeoutMinutes: dice.pick(4, 10),

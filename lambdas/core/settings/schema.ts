@@ -47,7 +47,6 @@ export const SCHEMA: Schema = {
   headroomTasks: { kind: whole(0, 1000), default: 1 },
   headroomCpu: { kind: whole(0, 196_608) },
   headroomMemory: { kind: whole(0, 4_194_304) },
-  adaptive: { kind: flag, default: true },
   disruptionBudgetPercent: { kind: whole(1, 100), default: 10 },
   drainTimeoutMinutes: { kind: drainTimeout, default: 20 },
   launchTimeoutMinutes: { kind: whole(1, 120), default: 10 },

@@ -36,8 +36,6 @@ export interface Settings {
   readonly headroomCpu?: number;
   /** MiB of that slot. @default unset */
   readonly headroomMemory?: number;
-  /** Headroom and the scale-in delay grow with the swings of recent demand. @default true */
-  readonly adaptive: boolean;
   /** Share of a group's busy instances that may drain at once, rounded up. @default 10 */
   readonly disruptionBudgetPercent: number;
   /** After this, a drain that we chose is undone, and any other is let go. @default 20 */

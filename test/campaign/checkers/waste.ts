@@ -59,12 +59,10 @@ function mostNeeded(watch: Watch, group: GroupView): number {
   const replacements = Math.min(replaceable.length, Math.ceil((live.length * settings.disruptionBudgetPercent) / 100));
   const keepsHeadroom = settings.headroomTasks > 0 && settings.strategies.includes('LargestContainerUp');
   const slots = keepsHeadroom ? settings.headroomTasks * group.zones.length : 0;
-  // Adaptive headroom follows the swings of demand, which the campaign's services keep within this many tasks.
-  const swing = keepsHeadroom && settings.adaptive ? instancesFor(() => 12) : 0;
   // A group launches into its emptiest zone, so reaching a given one takes launches into the others.
   const inZones = group.zones.map((zone) => live.filter((each) => each.zone === zone).length);
   const detours = slots + replacements > 0 ? total(inZones.map((count) => Math.max(...inZones) - count + 1)) - 1 : 0;
-  return homeless + replacements + slots + swing + detours;
+  return homeless + replacements + slots + detours;
 }
 
 function tasksPerInstance({ spec, taskSpec }: ServiceView, group: GroupView): number {
