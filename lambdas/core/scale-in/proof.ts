@@ -41,6 +41,8 @@ export class Proof {
   /** Of services that ECS lets fall to no healthy task: how many tasks are being moved. */
   private readonly moving = new Map<Service, number>();
   private readonly reprieves: ReadonlyMap<string, string>;
+  /** Hosts that stay, but whose agent is away. */
+  private readonly cutOff: readonly Host[];
   private readonly guard: HeadroomGuard | undefined;
 
   /** Without `headroom`, none is kept. */
@@ -52,6 +54,7 @@ export class Proof {
     const reprieves = context.notes.reprieves.filter(({ until }) => until > context.now);
     this.reprieves = new Map(reprieves.map(({ instanceId, reason }) => [instanceId, reason]));
     const holders = [...layout.hosts.values()].filter((host) => holdsHeadroom(context, layout, host));
+    this.cutOff = [...layout.hosts.values()].filter((host) => !layout.room.isOpen(host) && !layout.leaving.has(host));
     this.guard = headroom && new HeadroomGuard(layout, headroom, zonesOfClosedHosts(context, layout), holders);
     for (const host of layout.leaving) this.countMoving(host.tasks);
   }
@@ -63,7 +66,7 @@ export class Proof {
     if (host.unlisted) return 'Its tasks have changed since they were listed';
     const reprieve = this.reprieves.get(host.id);
     if (reprieve) return `Its last drain was undone: ${reprieve}`;
-    return whyTasksStay(host.tasks, this.layout.workloads.services) ?? this.whyIrreplaceable(tasks);
+    return whyTasksStay(host.tasks, this.layout.workloads.services) ?? this.whyIrreplaceable(host, tasks);
   }
 
   isAtMinimum(managed: ManagedGroup): boolean {
@@ -104,12 +107,17 @@ export class Proof {
     // A quarantined service's stable tasks pin their instance. Its others are about to fail anyway.
     const wanted = tasks.filter((task) => !this.context.isHeld(task.service));
     const load = [...wanted.flatMap((task) => workloads.ofTask(task) ?? []), ...host.guests];
-    const reason = this.whyLastTasks(wanted) ?? moveWithWorstLuck({ room, host, load, guard });
+    const reason =
+      this.whyLastTasks(wanted) ??
+      this.whySpreadIsUnsure(host, wanted) ??
+      moveWithWorstLuck({ room, host, load, guard });
     if (!reason) this.countMoving(wanted);
     return reason;
   }
 
-  private whyIrreplaceable(tasks: readonly Task[]): string | undefined {
+  private whyIrreplaceable(host: Host, tasks: readonly Task[]): string | undefined {
+    // On an instance that has lost its agent, a task that has not started would hold its deployment up for ever.
+    const waitsForDeployments = this.layout.room.isOpen(host);
     for (const task of tasks) {
       const workload = this.layout.workloads.ofTask(task);
       const service = workload?.service;
@@ -118,12 +126,22 @@ export class Proof {
       // What a quarantined service would start in place of a stable task may well be what keeps failing.
       if (this.context.isHeld(service.name)) {
         if (isStable(task, this.context.now)) return `${service.name} is quarantined, and this task of it works`;
-      } else if (isDeploying(service)) return `${service.name} is being deployed`;
+      } else if (waitsForDeployments && isDeploying(service)) return `${service.name} is being deployed`;
       else if (service.deployments.some(({ rollout }) => rollout === 'FAILED')) {
         return `The last deployment of ${service.name} failed, so its task might not be replaced`;
       }
     }
     return undefined;
+  }
+
+  /** The room does not count a task whose agent is away, though it may be what gives its service a second zone. */
+  private whySpreadIsUnsure(host: Host, tasks: readonly Task[]): string | undefined {
+    const { room } = this.layout;
+    const elsewhere = room.isOpen(host) ? this.cutOff.filter(({ zone }) => zone !== host.zone) : [];
+    const task = tasks.find(
+      ({ group }) => room.spreadOf(group).size < 2 && elsewhere.some((other) => other.tasksByGroup.has(group)),
+    );
+    return task && `${task.service} might be left in one zone`;
   }
 
   private whyLastTasks(tasks: readonly Task[]): string | undefined {

@@ -56,7 +56,9 @@ export function buyOnEcsWord(
   for (const { workload } of layout.waiting) {
     const { service } = workload;
     if (!service || (complaints.get(service) ?? 0) <= newest || agreed(workload)) continue;
-    if ((context.serviceMemory(service.name).unused?.onWord ?? 0) >= MOST_UNUSED_ON_WORD) continue;
+    const { unused } = context.serviceMemory(service.name);
+    // The instance that was bought since ECS spoke may have been removed again, unused, while ECS backed off.
+    if (unused && (unused.onWord >= MOST_UNUSED_ON_WORD || (complaints.get(service) ?? 0) <= unused.at)) continue;
     const offer = cheapestOffer(offersFor(growths, workload, mightFit));
     const reason = `ECS says that it cannot place ${service.name}`;
     if (!offer?.growth.add({ ...offer, needs: [workload], reason })) continue;
