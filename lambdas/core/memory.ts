@@ -90,7 +90,7 @@ export interface Replacing {
 export interface SpotMemory {
   /** It left Spot over the price, and returns only once that has fallen by the margin. */
   tooDear?: boolean;
-  shortage?: { count: number; at: number; until: number; ofReclaims?: boolean };
+  shortage?: { count: number; until: number; ofReclaims?: boolean };
   /** Young instances that EC2 took back lately. */
   reclaimed?: { id: string; at: number }[];
   /** When we last changed the mix. */

@@ -1,8 +1,6 @@
 // Short simulations that between them use every feature, all under one template.
-
 import { TAGS } from '../../lambdas/core/names';
 import { type Simulation, startSimulation } from '../../sim/simulate';
-import { web } from '../support/simulation';
 
 export const TOUR_SETTINGS = {
   spotManagement: true,
@@ -16,6 +14,8 @@ export const TOUR_SETTINGS = {
   launchTimeoutMinutes: 3,
 };
 
+/** Its own, since the script that writes the fixtures cannot load vitest, which the stories' builders import. */
+const web = (desired, more = {}) => ({ name: 'web', cpu: 1024, memory: 2048, desired, ...more });
 const group = (desired, more = {}) => ({ zones: 1, bootSeconds: 45, desired, ...more });
 const inService = ({ cluster }: Simulation) =>
   [...cluster.instances.values()].filter((one) => one.status === 'ACTIVE' && one.lifecycleState === 'InService');

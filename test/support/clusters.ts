@@ -222,6 +222,8 @@ export function planOf(sketch: Sketch, changes: Partial<Settings> = {}) {
   };
 }
 
+export const planWithoutHeadroom = (sketch: Sketch) => planOf(sketch, { headroomTasks: 0 });
+
 interface Circumstances extends Partial<Omit<Inputs, 'cluster' | 'settings' | 'notes'>> {
   settings?: Partial<Settings>;
   notes?: Partial<Inputs['notes']>;

@@ -36,7 +36,7 @@ export function beginPause(context: Context, group: Group, reason: string): void
   if (!memory || isPausing(memory, now)) return;
   const count = recentShortages(memory, now) + 1;
   const until = now + growingPause(count, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
-  memory.shortage = { count, at: now, until, ofReclaims: memory.reclaimed !== undefined };
+  memory.shortage = { count, until, ofReclaims: memory.reclaimed !== undefined };
   memory.reclaimed = undefined;
   context.plan.notices.push({ action: 'purchaseOption', subject: `${group.name} (Spot shortage)`, reason });
 }

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { NOW, planOf, service, times, web } from '../../support/clusters';
+import { NOW, planWithoutHeadroom as plan, service, times, web } from '../../support/clusters';
 
-const plan = (sketch) => planOf(sketch, { headroomTasks: 0 });
 const only = (expression, desired = 8, more = {}) => web(desired, { memberOf: [expression], ...more });
 const complaint = {
   at: NOW - 1000,

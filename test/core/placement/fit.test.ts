@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { planOf, service, times, web } from '../../support/clusters';
+import { planWithoutHeadroom as plan, planOf, service, times, web } from '../../support/clusters';
 
-const plan = (sketch) => planOf(sketch, { headroomTasks: 0 });
 const small = (name, desired, definition = {}, more = {}) =>
   service(name, desired, { cpu: 128, memoryMiB: 256, definition, ...more });
 const daemon = (name, more = {}) => service(name, 0, { daemon: true, cpu: 512, memoryMiB: 512, ...more });

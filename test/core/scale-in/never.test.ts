@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { planOf, service, times, web } from '../../support/clusters';
+import { planWithoutHeadroom as plan, service, times, web } from '../../support/clusters';
 
-const plan = (sketch) => planOf(sketch, { headroomTasks: 0 });
 const oneZone = [{ zones: ['us-east-1a'] }];
 const pinned = { member: { protectedFromScaleIn: true } };
 const at = (letter, runs = {}) => ({ zone: `us-east-1${letter}`, runs });

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { planOf, service, times, web } from '../../support/clusters';
+import { planWithoutHeadroom as plan, planOf, service, times, web } from '../../support/clusters';
 
-const plan = (sketch) => planOf(sketch, { headroomTasks: 0 });
 const full = (letter) => ({ zone: `us-east-1${letter}`, runs: { web: 4 } });
 const api = (desired, ...subnets) =>
   service('api', desired, { definition: { awsvpc: true }, deployments: [{ subnets }] });

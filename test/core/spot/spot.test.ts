@@ -88,7 +88,7 @@ describe('a shortage', () => {
     [9, 0, 240],
     [9, 3, 15],
   ])('after %i others, the last %i hours ago, pauses Spot for %i minutes', (count, hours, minutes) => {
-    const memory = { groups: [{ name: 'main', spot: { shortage: { count, at: 0, until: NOW - hours * HOUR } } }] };
+    const memory = { groups: [{ name: 'main', spot: { shortage: { count, until: NOW - hours * HOUR } } }] };
     expect(lacking({ starvedSpotRequests: 1 }, { memory }).shortage?.until).toBe(NOW + minutes * MINUTE);
   });
 
@@ -96,7 +96,7 @@ describe('a shortage', () => {
     [5, 0],
     [21, 1],
   ])('of reclaims lets a replacement that is %i minutes old be followed by %i more', (age, launches) => {
-    const shortage = { count: 1, at: 0, until: NOW - 30 * MINUTE, ofReclaims: true };
+    const shortage = { count: 1, until: NOW - 30 * MINUTE, ofReclaims: true };
     const probes = full(1, 'spot').map((one) => ({ ...one, registeredAt: NOW - age * MINUTE }));
     const memory = { groups: [{ name: 'main', spot: { shortage } }] };
     expect(decide({ mix: mix(51) }, [...probes, ...full(2, 'on-demand')], { memory }).launches).toHaveLength(launches);
