@@ -1,7 +1,8 @@
 import { Context, type Inputs } from './context';
 import { giveUpOrphans } from './direct/tracking';
 import { messageOf } from './errors';
-import { removeBrokenInstances, watchAgents } from './groups/health';
+import { removeBrokenInstances } from './groups/broken';
+import { watchAgents } from './groups/health';
 import { assessGroups, type ManagedGroup } from './groups/managed-group';
 import { headroomOf } from './headroom';
 import { sumOf } from './lists';
