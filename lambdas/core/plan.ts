@@ -36,11 +36,17 @@ export interface Unplaceable {
   readonly reason: string;
 }
 
+export interface MixChange {
+  readonly group: string;
+  readonly onDemandPercent: number;
+  readonly reason: string;
+}
+
 export class Plan {
   readonly launches: Launch[] = [];
   /** Lowerings of desired capacity, which only ever cancel launches that failed. */
   readonly cancellations: { group: string; desired: number; reason: string }[] = [];
-  readonly mixChanges: { group: string; onDemandPercent: number; reason: string }[] = [];
+  readonly mixChanges: MixChange[] = [];
   readonly attachments: { group: string; instanceIds: string[] }[] = [];
   /** Our own launches that no group will take. */
   readonly strays: Verdict[] = [];

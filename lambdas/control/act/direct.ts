@@ -3,7 +3,7 @@ import { fleetCallsFor } from '../../core/direct/calls';
 import { isOfferingsOwn, offeringsToAvoid } from '../../core/direct/offerings';
 import { messageOf } from '../../core/errors';
 import { noteTrouble } from '../../core/groups/trouble';
-import { groupBy, sumOf } from '../../core/lists';
+import { batchesOf, groupBy, sumOf } from '../../core/lists';
 import type { DirectMemory, GroupMemory } from '../../core/memory';
 import { ATTACH_LIMIT, type FleetCall, type FleetError } from '../../core/ports';
 import { forEach } from '../attempts';
@@ -96,9 +96,9 @@ export function attachLaunched({ tools, holding, plan }: Round): Promise<void> {
     if (!group) return;
     const outside = instanceIds.filter((id) => !group.members.some((member) => member.id === id));
     const ids = outside.slice(0, Math.max(0, group.max - group.desired));
-    for (let from = 0; from < ids.length; from += ATTACH_LIMIT) {
+    for (const batch of batchesOf(ids, ATTACH_LIMIT)) {
       holding.assertHeld();
-      await tools.capacity.attach(name, ids.slice(from, from + ATTACH_LIMIT));
+      await tools.capacity.attach(name, batch);
     }
   });
 }

@@ -5,7 +5,7 @@ import type { Plan, Verdict } from '../../core/plan';
 import type { HistoryAction, HistoryEntry } from '../../core/records';
 import { MINUTE } from '../../core/time';
 import { forEach } from '../attempts';
-import { launchTime, type Round, record, recordLaunch } from './round';
+import { entryOfMixChange, launchTime, type Round, record, recordLaunch } from './round';
 
 /** Nothing changes in a dry run, so every decision comes to the same. */
 const SAY_AGAIN_AFTER_MS = 30 * MINUTE;
@@ -43,13 +43,7 @@ function entriesOf(plan: Plan): Entry[] {
     verdicts.map(({ instanceId, reason }) => ({ action, subject: instanceId, reason }));
   return [
     ...plan.launches.map(({ group, count, reason }): Entry => ({ action: 'launch', subject: group, count, reason })),
-    ...plan.mixChanges.map(
-      ({ group, onDemandPercent, reason }): Entry => ({
-        action: 'purchaseOption',
-        subject: group,
-        reason: `${onDemandPercent}% On-Demand above the base. ${reason}`,
-      }),
-    ),
+    ...plan.mixChanges.map(entryOfMixChange),
     ...ofInstances('drain', plan.drains),
     ...ofInstances('deregister', plan.deregistrations),
   ];

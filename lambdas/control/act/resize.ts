@@ -7,7 +7,7 @@ import { MINUTE, SECOND } from '../../core/time';
 import { forEach } from '../attempts';
 import { hasJustLeft } from '../drain/records';
 import { clusterOf } from '../tools';
-import { launchTime, type Round, record, recordLaunch } from './round';
+import { entryOfMixChange, launchTime, type Round, record, recordLaunch } from './round';
 
 /** How long Auto Scaling may still answer with what a group wanted before we raised it. */
 const LAG_MS = 30 * SECOND;
@@ -95,10 +95,7 @@ async function write(round: Round, { group, readAt, desired }: Resize): Promise<
     return false;
   }
   await recordResize(round, holding.groupMemory(group.name), desired);
-  if (mix) {
-    const reason = `${mix.onDemandPercent}% On-Demand above the base. ${mix.reason}`;
-    await record(round, { action: 'purchaseOption', subject: group.name, reason });
-  }
+  if (mix) await record(round, entryOfMixChange(mix));
   return true;
 }
 

@@ -3,7 +3,7 @@ import { plural } from '../../core/lists';
 import type { Memory } from '../../core/memory';
 import type { Cluster } from '../../core/model';
 import { FORMAT_VERSION } from '../../core/names';
-import type { Plan } from '../../core/plan';
+import type { MixChange, Plan } from '../../core/plan';
 import type { HistoryEntry } from '../../core/records';
 import type { Notes } from '../../core/store';
 import type { Holding } from '../lease';
@@ -30,6 +30,12 @@ export function record(
 ): Promise<void> {
   return tools.store.record(cluster.name, { at: now, ...entry, ...(tools.settings.dryRun && { dryRun: true }) });
 }
+
+export const entryOfMixChange = ({ group, onDemandPercent, reason }: MixChange): Omit<HistoryEntry, 'at'> => ({
+  action: 'purchaseOption',
+  subject: group,
+  reason: `${onDemandPercent}% On-Demand above the base. ${reason}`,
+});
 
 /** Each launch of a decision gets a millisecond of its own, which names its execution. */
 export const launchTime = ({ plan, now }: Round, group: string): number =>

@@ -1,6 +1,9 @@
 // One turn of the drain loop.
+
+import { isGoing } from '../../core/groups/standing';
 import type { Member } from '../../core/model';
 import type { DrainState } from '../../core/records';
+import { SECOND } from '../../core/time';
 import type { Tools } from '../tools';
 import { finishUndo, followDrain } from './follow';
 import { followHook } from './hook';
@@ -20,31 +23,30 @@ export async function checkDrain(tools: Tools, state: DrainState): Promise<Drain
 
   const check = new Check(tools, cluster, drain);
   // Before any read of ECS, so that trouble there does not let the hook run out under running tasks.
-  const isHeld = drain.cause === 'hook' && !check.isOverdue && (await hooks.heartbeat(drain.group, instanceId));
+  const isHooked = drain.cause === 'hook' && !check.isOverdue && (await hooks.heartbeat(drain.group, instanceId));
   const [look, membership] = await Promise.all([lookAt(tools, cluster, instanceId), inspector.membership(instanceId)]);
   const member = membership?.group === drain.group ? membership.member : undefined;
-  const step = await stepFor(check, look, member, isHeld);
+  const step = await stepFor(check, look, member, isHooked);
 
   const figures = {
     group: drain.group,
     cause: drain.cause,
     tasksLeft: tasksLeftOn(look),
-    secondsDraining: Math.round((check.now - drain.startedAt) / 1000),
+    secondsDraining: Math.round((check.now - drain.startedAt) / SECOND),
   };
   return { ...state, ...step, figures };
 }
 
-async function stepFor(check: Check, look: Look, member: Member | undefined, isHeld: boolean): Promise<Step> {
+async function stepFor(check: Check, look: Look, member: Member | undefined, isHooked: boolean): Promise<Step> {
   const { tools, cluster, drain } = check;
-  if (drain.cause === 'hook') return followHook(check, look, member, isHeld);
-  // Both are one way. The second leads to a warm pool.
-  const [terminating, toWarmPool] = ['Terminat', 'Warmed'].map((state) => member?.lifecycleState.startsWith(state));
-  if (!terminating && !toWarmPool) {
+  if (drain.cause === 'hook') return followHook(check, look, member, isHooked);
+  if (!member || !isGoing(member)) {
     return drain.phase === 'undoing' ? finishUndo(check, look) : followDrain(check, look, member);
   }
-  if (drain.phase === 'terminating' && isClear(drain, look)) return followHook(check, look, member, isHeld);
+  if (drain.phase === 'terminating' && isClear(drain, look)) return followHook(check, look, member, isHooked);
   // What the hook's event would have done.
   const reason = 'Its group is terminating it';
+  const toWarmPool = member.lifecycleState.startsWith('Warmed');
   await takeOverDrain(tools, cluster, { instanceId: drain.instanceId, cause: 'hook', reason, toWarmPool });
   return { verdict: 'wait', waitSeconds: 1, reason };
 }

@@ -51,7 +51,7 @@ export async function followDrain(check: Check, look: Look, member: Member | und
   return check.wait(CHECK_SECONDS.idle, reason, { emptySince });
 }
 
-/** The second look, and every one after it. */
+/** Asked at every check, since a task can arrive or become protected after the drain was planned. */
 async function whyUndo(check: Check, look: Look, member: Member): Promise<Undo | undefined> {
   const { drain, tools, cluster } = check;
   const { paused, left } = await tools.store.switches(cluster);

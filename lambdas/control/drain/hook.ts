@@ -6,10 +6,16 @@ import { isClear, type Look, tasksLeftOn } from './progress';
 import type { Check, Step } from './step';
 
 const CHECK_SECONDS = 20;
-const PARKING_MS = 10 * MINUTE;
+/** How long an instance on its way to a warm pool gets to stop. */
+const STOPS_IN_POOL_MS = 10 * MINUTE;
 
-/** `isHeld`: this check's heartbeat found our hook holding it. */
-export async function followHook(check: Check, look: Look, member: Member | undefined, isHeld: boolean): Promise<Step> {
+/** `isHooked`: this check's heartbeat found our hook holding it. */
+export async function followHook(
+  check: Check,
+  look: Look,
+  member: Member | undefined,
+  isHooked: boolean,
+): Promise<Step> {
   const { tools, cluster, drain } = check;
   const { group, instanceId } = drain;
   const { instance } = look;
@@ -18,7 +24,7 @@ export async function followHook(check: Check, look: Look, member: Member | unde
   const ours = drain.phase === 'terminating';
   const drained = isClear(drain, look);
   const done = drained || check.isOverdue;
-  const wasOpen = done ? await tools.hooks.complete(group, instanceId) : isHeld;
+  const wasOpen = done ? await tools.hooks.complete(group, instanceId) : isHooked;
   const left = plural(tasksLeftOn(look), 'task');
   if (!done && wasOpen) return check.wait(CHECK_SECONDS, `Waiting for ${left} to stop`);
   // The state that comes just before the hook.
@@ -29,7 +35,7 @@ export async function followHook(check: Check, look: Look, member: Member | unde
     // It keeps its registration in the pool, and would come back DRAINING. With its agent gone, ACTIVE draws no task.
     const stoppedSince = drain.emptySince ?? check.now;
     if (!instance.agentConnected) await tools.instances.setStatus(cluster, [instance.arn], 'ACTIVE');
-    else if (check.now - stoppedSince < PARKING_MS) {
+    else if (check.now - stoppedSince < STOPS_IN_POOL_MS) {
       return check.wait(CHECK_SECONDS, 'Waiting for it to stop in the warm pool', { emptySince: stoppedSince });
     }
   }

@@ -1,3 +1,4 @@
+import { runningTasksOf } from '../../core/demand/waiting';
 import { hasJoined } from '../../core/groups/arrivals';
 import { groupBy } from '../../core/lists';
 import type { Inspection } from '../../core/observer';
@@ -11,6 +12,7 @@ const SETTLE_MS = 8 * SECOND;
 /** A slow reply or a frozen function can put any time between a look and what is done on its word. */
 const LOOK_LASTS_MS = 15 * SECOND;
 
+/** One instance at one moment. */
 export interface Look extends Inspection {
   /** When its first call was made. */
   readonly at: number;
@@ -30,7 +32,7 @@ export function tasksLeftOn({ instance, tasks, services }: Inspection): number {
   return tasks.filter((task) => !isDaemon(task, known)).length + unlisted;
 }
 
-/** It may never have joined the cluster, so that it is not there is no surprise. */
+/** Its instance may never have joined the cluster, so finding no registration is no surprise. */
 export const mayBeUnregistered = ({ cause, busy }: Drain): boolean => !isTakenBackOnDemand(cause) && !busy;
 
 export function isDrained(drain: Drain, look: Look): boolean {
@@ -51,9 +53,8 @@ function areReplaced({ tasks, services }: Inspection): boolean {
   return [...groupBy(tasks, ({ service }) => service)].every(([name, own]) => {
     const service = name === undefined ? undefined : known.get(name);
     if (!service) return false;
-    const running = service.deployments.reduce((sum, deployment) => sum + deployment.running, 0);
     const starting = service.deployments.some(({ pending }) => pending > 0);
     const here = own.filter(({ stopping, lastStatus }) => !stopping && lastStatus === 'RUNNING').length;
-    return service.daemon || (running - here >= service.desired && !starting);
+    return service.daemon || (runningTasksOf(service) - here >= service.desired && !starting);
   });
 }

@@ -7,6 +7,8 @@ import type { Tools } from '../tools';
 const MOST_RACES = 5;
 /** For this long after its termination began, a group may still list an instance as in service, and count it. */
 const GROUP_LAGS_MS = 20 * SECOND;
+/** How long a group may take to show a call to terminate. */
+export const TERMINATION_SHOWS_MS = 45 * SECOND;
 /** A drain's first look comes once DRAINING has surely taken effect, and tasks have had time to start elsewhere. */
 const FIRST_WAIT_SECONDS = { empty: 10, busy: 45 };
 

@@ -1,4 +1,5 @@
 import type { Drain, DrainState, HistoryAction } from '../../core/records';
+import { MINUTE } from '../../core/time';
 import type { Tools } from '../tools';
 import { isJustTerminated, updateDrain } from './records';
 
@@ -24,7 +25,7 @@ export class Check {
   }
 
   get isOverdue(): boolean {
-    return this.now - this.drain.startedAt >= this.tools.settings.drainTimeoutMinutes * 60_000;
+    return this.now - this.drain.startedAt >= this.tools.settings.drainTimeoutMinutes * MINUTE;
   }
 
   /** Notes that the execution is alive. A record that a hook has taken over since is left as that made it. */

@@ -3,14 +3,10 @@ import { isLive, rebalancesZones } from '../../core/groups/standing';
 import { ZoneCounts } from '../../core/groups/zones';
 import type { Group, Member } from '../../core/model';
 import { type Drain, endsInTermination, isChosen } from '../../core/records';
-import { SECOND } from '../../core/time';
 import type { Holding } from '../lease';
 import { clusterOf, type Tools } from '../tools';
 import { isFresh, type Look } from './progress';
-import { updateDrain } from './records';
-
-/** A second call could decrement again, so one is made only once the group has had this long to show the first. */
-const SHOWS_WITHIN_MS = 45 * SECOND;
+import { TERMINATION_SHOWS_MS, updateDrain } from './records';
 
 /** `refused`: it may not go. `needed`: nothing is wrong with it, but its group cannot spare it after all. */
 export interface Termination {
@@ -60,8 +56,9 @@ export async function terminateDrained(tools: Tools, holding: Holding, drain: Dr
     : { outcome: 'terminating', reason: 'It is terminating' };
 }
 
+/** A second call could decrement again, so none is made until the group has had time to show the first. */
 const mayNotShow = ({ terminatedAt }: Drain, now: number): boolean =>
-  terminatedAt !== undefined && now - terminatedAt < SHOWS_WITHIN_MS;
+  terminatedAt !== undefined && now - terminatedAt < TERMINATION_SHOWS_MS;
 
 /** A wave keeps the zones in balance as a whole, but its instances empty in any order, and some may be taken back. */
 function whyNotItsTurn(group: Group, member: Member, drains: readonly Drain[], now: number): Termination | undefined {

@@ -5,12 +5,10 @@ import { type Drain, isChosen } from '../../core/records';
 import { SECOND } from '../../core/time';
 import { forEach, inTurn } from '../attempts';
 import { tasksLeftOn } from '../drain/progress';
-import { updateDrain } from '../drain/records';
+import { TERMINATION_SHOWS_MS, updateDrain } from '../drain/records';
 import type { Tools } from '../tools';
 
 const LOOK_EVERY_MS = 15 * SECOND;
-/** How long a group may take to show a call to terminate. */
-const TERMINATION_SHOWS_MS = 45 * SECOND;
 /** How long an instance on its way to a warm pool gets to stop. */
 const STOPS_IN_POOL_MS = 90 * SECOND;
 

@@ -1,4 +1,5 @@
-// Never 2: remove anything after a partial or failed read, or without a fresh read of the instance and of those that would take its tasks.
+// Rule 2 of docs/safety.md:
+// never remove anything after a partial or failed read, or without a fresh read of the instance and of those that would take its tasks.
 import type { InstanceView } from '../../../sim/world';
 import { type Checker, MINUTE, READ_LASTS_MS, workOn } from '../watch';
 

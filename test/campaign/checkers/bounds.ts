@@ -1,4 +1,5 @@
-// Never 3: go outside a group's minimum and maximum, or change them. Asking counts, whether or not AWS refuses.
+// Rule 3 of docs/safety.md:
+// never go outside a group's minimum and maximum, or change them. Asking counts, whether or not AWS refuses.
 import type { GroupView } from '../../../sim/world';
 import { type Checker, READ_LASTS_MS } from '../watch';
 

@@ -1,4 +1,5 @@
-// Never 8: flap. That the cluster comes to rest at all is checked once the faults have stopped.
+// Rule 8 of docs/safety.md:
+// never flap. That the cluster comes to rest at all is checked once the faults have stopped.
 import type { GroupView } from '../../../sim/world';
 import type { Checker } from '../watch';
 

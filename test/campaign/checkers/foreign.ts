@@ -1,4 +1,5 @@
-// Never 6: touch a group that is not tagged for the cluster, or set the size of one that ECS managed scaling steers.
+// Rule 6 of docs/safety.md:
+// never touch a group that is not tagged for the cluster, or set the size of one that ECS managed scaling steers.
 import { type Checker, isSteered } from '../watch';
 
 export const foreign: Checker = (watch) => {

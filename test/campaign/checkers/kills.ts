@@ -1,4 +1,4 @@
-// Never 1, by other routes: nothing that we do ends an instance while work runs on it.
+// Rule 1 of docs/safety.md, by other routes: nothing that we do ends an instance while work runs on it.
 import type { InstanceView } from '../../../sim/world';
 import { type Checker, liveIn, MINUTE, READ_LASTS_MS, SECOND, workOn } from '../watch';
 

@@ -1,4 +1,5 @@
-// Never 1: remove an instance that has a standalone or protected task, scale-in protection, or a task that cannot be replaced.
+// Rule 1 of docs/safety.md:
+// never remove an instance that has a standalone or protected task, scale-in protection, or a task that cannot be replaced.
 import type { InstanceView, TaskView } from '../../../sim/world';
 import { type Checker, isSteered, READ_LASTS_MS, type Watch, workOn } from '../watch';
 

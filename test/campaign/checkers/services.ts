@@ -1,4 +1,4 @@
-// Never 7: change a service, unless `stormAction=stop` asks for it.
+// Rule 7 of docs/safety.md: never change a service, unless `stormAction=stop` asks for it.
 import type { Checker } from '../watch';
 
 export const services: Checker = (watch) => {

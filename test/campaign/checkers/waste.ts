@@ -1,4 +1,4 @@
-// Never 4: buy for a task that no group can run, or buy twice for the same task.
+// Rule 4 of docs/safety.md: never buy for a task that no group can run, or buy twice for the same task.
 // After each purchase, what is on its way to the group must not exceed the most that any packing could need.
 import { type GroupView, type InstanceView, instanceType, type ServiceView } from '../../../sim/world';
 import { type Checker, liveIn, MINUTE, READ_LASTS_MS, type Watch } from '../watch';

@@ -1,4 +1,5 @@
-// Never 5: leave a service of two or more tasks in one zone when it had two, or take a group's zones further apart.
+// Rule 5 of docs/safety.md:
+// never leave a service of two or more tasks in one zone when it had two, or take a group's zones further apart.
 import type { GroupView, InstanceView, ServiceView } from '../../../sim/world';
 import { type Checker, liveIn, READ_LASTS_MS, workOn } from '../watch';
 
