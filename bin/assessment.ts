@@ -1,5 +1,4 @@
 // A live cluster as the next decision would see it.
-
 import { createReaders } from '../lambdas/aws/read/readers';
 import { readCluster } from '../lambdas/control/observe';
 import { Context, type Inputs } from '../lambdas/core/context';

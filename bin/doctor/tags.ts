@@ -1,8 +1,8 @@
 import { hasTag } from '../../lambdas/core/groups/standing';
-import { plural } from '../../lambdas/core/lists';
 import type { Group, Tags } from '../../lambdas/core/model';
 import { TAGS } from '../../lambdas/core/names';
 import { nearest } from '../../lambdas/core/settings/spelling';
+import { plural } from '../../lambdas/core/words';
 import type { Assessment } from '../assessment';
 import { type Finding, problem, tagCommand, warning } from './finding';
 

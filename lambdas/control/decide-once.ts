@@ -1,12 +1,13 @@
 // Observe, plan, record, act.
 import { decide } from '../core/decide';
 import { messageOf } from '../core/errors';
-import { nameSome, sumOf } from '../core/lists';
+import { sumOf } from '../core/lists';
 import type { Cluster } from '../core/model';
 import { METRICS } from '../core/names';
 import type { Failure } from '../core/records';
 import { areStormsDue, failuresNeededSince } from '../core/storms/evidence';
 import { SECOND } from '../core/time';
+import { nameSome } from '../core/words';
 import { carryOut, type Outcome } from './act/carry-out';
 import type { Round } from './act/round';
 import type { Holding } from './lease';

@@ -64,7 +64,7 @@ export class Context {
     return getOrAdd(this.services, name, () => ({ name }));
   }
 
-  isHeld(service: string | undefined): boolean {
+  isQuarantined(service: string | undefined): boolean {
     return service !== undefined && this.services.get(service)?.quarantine !== undefined;
   }
 

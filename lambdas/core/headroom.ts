@@ -1,7 +1,7 @@
 // What headroom is, for scale-out and scale-in alike.
 import type { Context } from './context';
 import { activeDeploymentsOf } from './demand/waiting';
-import type { ManagedGroup } from './groups/managed-group';
+import { freshHostsOf, type ManagedGroup } from './groups/managed-group';
 import type { Size } from './model';
 import { fits } from './placement/host';
 import { plainWorkload, type Workload, type Workloads } from './placement/workload';
@@ -24,9 +24,7 @@ export interface Slot {
 
 export function headroomOf(context: Context, workloads: Workloads, groups: readonly ManagedGroup[]): Headroom {
   const { headroomTasks, headroomCpu, headroomMemory } = context.settings;
-  const samples = groups.flatMap(({ group, blueprints }) =>
-    blueprints.flatMap((blueprint) => group.zones.map((zone) => blueprint.hostIn(zone))),
-  );
+  const samples = groups.flatMap(freshHostsOf);
   const slotFor = (workload: Workload): Slot | undefined => {
     const zones = new Set(samples.filter((host) => fits(host, workload)).map(({ zone }) => zone));
     return zones.size > 0 ? { workload, zones } : undefined;
@@ -47,7 +45,7 @@ export function headroomOf(context: Context, workloads: Workloads, groups: reado
 
 function wantedWorkloads(context: Context, workloads: Workloads): Workload[] {
   return context.cluster.services.flatMap((service) => {
-    if (service.daemon || service.desired === 0 || context.isHeld(service.name)) return [];
+    if (service.daemon || service.desired === 0 || context.isQuarantined(service.name)) return [];
     const active = activeDeploymentsOf(service);
     // After a failed rollout, the next task is one of the revision that still runs.
     const deployments = active.length > 0 ? active : service.deployments.filter(({ running }) => running > 0);

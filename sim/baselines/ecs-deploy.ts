@@ -1,6 +1,5 @@
 // The autoscaler of in4it/ecs-deploy, with LargestContainerUp, LargestContainerDown and Polling on.
 // In its favour, it always sees the cluster as it is, and the events of one second wake it once.
-
 import type { Settings } from '../../lambdas/core/settings';
 import type { GroupView, InstanceView, ServiceView, Size } from '../world';
 import { MINUTE } from '../world/names';

@@ -1,6 +1,5 @@
 // ECS cluster auto scaling. Where AWS does not say how it works, the reading that favours it is taken:
 // metrics and alarms have no delay, and the scale-in alarm's threshold is the target itself.
-
 import type { Scenario } from '../scenario/schema';
 import {
   type GroupSpec,

@@ -1,5 +1,4 @@
 // From EventBridge's events to ours. Only the fields that we use are checked, since AWS adds others freely.
-
 import * as z from 'zod/mini';
 import type { ClusterEvent } from '../../core/events';
 import { nameIn } from '../../core/names';

@@ -1,5 +1,4 @@
 // Which stopped tasks count against their service.
-
 import * as z from 'zod/mini';
 import type { ClusterEvent } from '../../core/events';
 import { SERVICE_GROUP } from '../../core/names';

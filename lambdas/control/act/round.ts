@@ -1,11 +1,11 @@
 import { executionName } from '../../core/executions';
-import { plural } from '../../core/lists';
 import type { Memory } from '../../core/memory';
 import type { Cluster } from '../../core/model';
 import { FORMAT_VERSION } from '../../core/names';
 import type { MixChange, Plan } from '../../core/plan';
 import type { HistoryEntry } from '../../core/records';
 import type { Notes } from '../../core/store';
+import { plural } from '../../core/words';
 import type { Holding } from '../lease';
 import type { DecisionTools } from '../tools';
 

@@ -1,5 +1,4 @@
 // One turn of the drain loop.
-
 import { isGoing } from '../../core/groups/standing';
 import type { Member } from '../../core/model';
 import type { DrainState } from '../../core/records';

@@ -1,11 +1,11 @@
 // A drain of an instance that is still in service: one that we chose, or one with a Spot interruption notice.
 import { hasJoined } from '../../core/groups/arrivals';
-import { plural } from '../../core/lists';
 import type { Member } from '../../core/model';
 import { METRICS } from '../../core/names';
 import { type Drain, endsInTermination, isChosen } from '../../core/records';
 import { byName, whyTasksStay } from '../../core/scale-in/blockers';
 import { HOUR, MINUTE, SECOND } from '../../core/time';
+import { plural } from '../../core/words';
 import { Holding } from '../lease';
 import { isDrained, type Look, mayBeUnregistered, tasksLeftOn } from './progress';
 import { updateDrain } from './records';

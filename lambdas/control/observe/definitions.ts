@@ -1,8 +1,8 @@
 import { mapConcurrently } from '../../core/concurrently';
-import { plural } from '../../core/lists';
 import type { TaskDefinition } from '../../core/model';
 import type { EcsReader } from '../../core/readers';
 import { MINUTE } from '../../core/time';
+import { plural } from '../../core/words';
 import { Gaps } from './gaps';
 import { DEFINITIONS_RENEWED_MS } from './lifetimes';
 import type { Look, Sources } from './look';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors';
-import { plural } from '../../core/lists';
+import { plural } from '../../core/words';
 
 /** Gaps are stored and shown, so their number may not grow with the cluster. */
 const MOST_TOLD = 10;

@@ -1,5 +1,4 @@
 // A cluster's services, as last read. Plain JSON, and never changed in place.
-
 import type { Service } from '../../core/model';
 import { nameIn } from '../../core/names';
 import type { EcsReader } from '../../core/readers';

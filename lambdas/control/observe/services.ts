@@ -1,7 +1,7 @@
-import { plural } from '../../core/lists';
 import type { Service } from '../../core/model';
 import { PER_CALL } from '../../core/readers';
 import { MINUTE } from '../../core/time';
+import { plural } from '../../core/words';
 import { SERVICES_DUE_MS, SERVICES_MS } from './lifetimes';
 import { callsFor, type Look, type Sources } from './look';
 import { isOnEc2, lastSurveyOf, MOST_PER_SURVEY, renew, type ServiceListing } from './service-listing';

@@ -1,9 +1,9 @@
 // Members that have not joined the cluster: room for a while, then broken.
 import type { Context } from '../context';
-import { plural } from '../lists';
 import type { GroupMemory } from '../memory';
 import type { Group, Instance, Member } from '../model';
 import { HOUR, MINUTE } from '../time';
+import { plural } from '../words';
 import { noteTrouble } from './trouble';
 
 /** The end of an id is enough to recognise a member, and keeps a large group's memory small. */

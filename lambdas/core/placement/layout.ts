@@ -64,7 +64,7 @@ export function layOut(context: Context, workloads: Workloads, takenBack: Readon
 
   const room = new Room(open);
   const waiting = waitingTasksOf(cluster, workloads, [...leaving]);
-  const wanted = waiting.filter(({ workload }) => !context.isHeld(workload.service?.name));
+  const wanted = waiting.filter(({ workload }) => !context.isQuarantined(workload.service?.name));
   return { workloads, hosts, leaving, room, waiting, leftOver: placeWaiting(room, wanted) };
 }
 

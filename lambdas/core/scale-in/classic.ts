@@ -12,7 +12,10 @@ export interface Refusal {
   readonly reason: string;
 }
 
-/** With `largest`, every zone needs an instance and one and a half such tasks free. Without, any zone an instance. */
+/**
+ * With `largest`, every zone must have free one whole instance plus one and a half such tasks. Without it, one whole
+ * instance free in any zone is enough.
+ */
 export function meetsThreshold(room: Room, instance: Size, largest: Size | undefined): boolean {
   const hasEnough = (zone: string) =>
     (['cpu', 'memoryMiB'] as const).every((resource) => {
@@ -24,12 +27,15 @@ export function meetsThreshold(room: Room, instance: Size, largest: Size | undef
 }
 
 export function whyNotNow({ context, layout }: Scene, { growths }: ScaleOut): Refusal | undefined {
-  const deploying = context.cluster.services.find((service) => isDeploying(service) && !context.isHeld(service.name));
+  const deploying = context.cluster.services.find(
+    (service) => isDeploying(service) && !context.isQuarantined(service.name),
+  );
   if (deploying) return { ending: 'deploying', reason: `${deploying.name} is being deployed` };
   const leftOver = new Set(layout.leftOver.map(({ workload }) => workload));
   const short = layout.waiting.find(
     ({ workload }) =>
-      !context.isHeld(workload.service?.name) && (!leftOver.has(workload) || offersFor(growths, workload).length > 0),
+      !context.isQuarantined(workload.service?.name) &&
+      (!leftOver.has(workload) || offersFor(growths, workload).length > 0),
   );
   return short && { ending: 'tasksShort', reason: `${short.workload.name} is short of tasks` };
 }

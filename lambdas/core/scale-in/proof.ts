@@ -1,11 +1,11 @@
 // The proof that an instance can go: close it, and place its tasks as ECS would with the worst of luck.
 import type { Context } from '../context';
-import { floorOf, isDeploying } from '../demand/waiting';
+import { floorOf, isDeploying, runningTasksOf } from '../demand/waiting';
 import type { ManagedGroup } from '../groups/managed-group';
 import { isProtected, rebalancesZones } from '../groups/standing';
 import { ZoneCounts } from '../groups/zones';
 import type { Headroom } from '../headroom';
-import { getOrAdd, sumOf, tally } from '../lists';
+import { getOrAdd, tally } from '../lists';
 import type { Member, Service, Task } from '../model';
 import type { Host } from '../placement/host';
 import type { Layout } from '../placement/layout';
@@ -91,7 +91,7 @@ export class Proof {
     return undefined;
   }
 
-  /** Takes it out of the room for the time being. Once empty, it is headroom that no moved task can land on. */
+  /** Takes it out of the room, but not out of its group. Once empty, it is headroom that no moved task can land on. */
   park(candidate: Candidate): string | undefined {
     const reason = this.empty(candidate, undefined);
     if (!reason) this.guard?.countParked(candidate.host);
@@ -105,7 +105,7 @@ export class Proof {
   private empty({ host, tasks }: Candidate, guard: HeadroomGuard | undefined): string | undefined {
     const { room, workloads } = this.layout;
     // A quarantined service's stable tasks pin their instance. Its others are about to fail anyway.
-    const wanted = tasks.filter((task) => !this.context.isHeld(task.service));
+    const wanted = tasks.filter((task) => !this.context.isQuarantined(task.service));
     const load = [...wanted.flatMap((task) => workloads.ofTask(task) ?? []), ...host.guests];
     const reason =
       this.whyLastTasks(wanted) ??
@@ -124,7 +124,7 @@ export class Proof {
       if (!service) return `The task definition of ${task.service} could not be read`;
       if (workload.unreadable) return `A constraint of ${service.name} cannot be evaluated: ${workload.unreadable}`;
       // What a quarantined service would start in place of a stable task may well be what keeps failing.
-      if (this.context.isHeld(service.name)) {
+      if (this.context.isQuarantined(service.name)) {
         if (isStable(task, this.context.now)) return `${service.name} is quarantined, and this task of it works`;
       } else if (waitsForDeployments && isDeploying(service)) return `${service.name} is being deployed`;
       else if (service.deployments.some(({ rollout }) => rollout === 'FAILED')) {
@@ -146,8 +146,7 @@ export class Proof {
 
   private whyLastTasks(tasks: readonly Task[]): string | undefined {
     for (const [service, count] of this.unguarded(tasks)) {
-      const running = sumOf(service.deployments, (deployment) => deployment.running);
-      if (running - (this.moving.get(service) ?? 0) - count < 1) {
+      if (runningTasksOf(service) - (this.moving.get(service) ?? 0) - count < 1) {
         return `The last task of ${service.name} would stop before its replacement runs`;
       }
     }
@@ -158,6 +157,7 @@ export class Proof {
     for (const [service, count] of this.unguarded(tasks)) tally(this.moving, service, count);
   }
 
+  /** How many of the tasks belong to each service that ECS lets fall to no healthy task. */
   private unguarded(tasks: readonly Task[]): Map<Service, number> {
     const counts = new Map<Service, number>();
     for (const { service: name = '', stopping } of tasks) {

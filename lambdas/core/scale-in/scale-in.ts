@@ -1,11 +1,11 @@
 // Scale-in over time: the cooldown, and the checks of the wait-loop that lead to the waves.
 import { isDeploying } from '../demand/waiting';
 import { whyNothingGoes } from '../groups/health';
-import { plural } from '../lists';
 import type { Pending } from '../memory';
 import type { ScaleOut } from '../scale-out/scale-out';
 import { MINUTE } from '../time';
 import { WaitLoop } from '../wait-loop';
+import { plural } from '../words';
 import { type Refusal, removeOne, whyNotNow } from './classic';
 import { consolidate } from './consolidation';
 import { unpark } from './parking';

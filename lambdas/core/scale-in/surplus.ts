@@ -2,9 +2,10 @@
 import type { Context } from '../context';
 import { type ManagedGroup, onItsWay } from '../groups/managed-group';
 import type { Headroom } from '../headroom';
-import { groupBy, minBy, plural } from '../lists';
+import { groupBy, minBy, sumOf } from '../lists';
 import type { Layout } from '../placement/layout';
 import type { Removal } from '../plan';
+import { plural } from '../words';
 import { type Candidate, candidatesOf, Proof } from './proof';
 
 /** A failed proof costs as much as one that holds, and once the room is used up, thousands would fail. */
@@ -114,8 +115,7 @@ function whyGroupStays(managed: ManagedGroup): string | undefined {
 
 /** The share of it that tasks use. Of two that are as full, the one with fewer tasks to move comes first. */
 function loadOf({ host, tasks }: Candidate): number {
-  const used = (resource: 'cpu' | 'memoryMiB') =>
-    tasks.reduce((sum, task) => sum + task[resource], 0) / host.capacity[resource];
+  const used = (resource: 'cpu' | 'memoryMiB') => sumOf(tasks, (task) => task[resource]) / host.capacity[resource];
   return Math.max(used('cpu'), used('memoryMiB')) + (tasks.length + host.guests.length) / 1000;
 }
 

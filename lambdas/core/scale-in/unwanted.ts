@@ -45,7 +45,7 @@ export function unwantedIn(context: Context, layout: Layout, managed: ManagedGro
   return unwanted.sort((a, b) => urgency(a) - urgency(b) || a.tasks.length - b.tasks.length);
 }
 
-/** The quiet time runs from the first wave, so that a later wave does not make old hands of the first's replacements. */
+/** The quiet time runs from the first wave, or after a later one the first's replacements would count as old. */
 export function noteRebalance({ now }: Context, { memory }: ManagedGroup): void {
   if (now - (memory.rebalancedAt ?? 0) >= REBALANCE_QUIET_MS) memory.rebalancedAt = now;
 }

@@ -1,9 +1,9 @@
 // Once the checks have passed, what was spare at all of them drains, wave by wave.
-import { plural } from '../lists';
 import type { Pending } from '../memory';
 import { endsInTermination, isChosen } from '../records';
 import { HOUR } from '../time';
 import type { Figures, WaitLoop } from '../wait-loop';
+import { plural } from '../words';
 import { isParked } from './parking';
 import type { Candidate } from './proof';
 import { budgetOf, findSurplus, parkingOf, removalOf, type Scene, type Search, type Surplus } from './surplus';
@@ -73,8 +73,7 @@ function nextWave(scene: Scene, pending: Pending): Surplus {
     return waveOf({ among: idSetOf(rest.parked.filter(({ host }) => lacksHeadroom(scene, host.zone))) });
   const wave = waveOf({ among: idSetOf(zoneByZone(scene, rest)) });
   // A removal may hold only once the other zones' instances are parked too.
-  if (sizeOf(wave) === 0) return waveOf({});
-  return wave;
+  return sizeOf(wave) > 0 ? wave : waveOf({});
 }
 
 const idSetOf = (candidates: readonly Candidate[]): Set<string> => new Set(candidates.map(({ host }) => host.id));
@@ -98,8 +97,8 @@ function exceedsBudget({ context }: Scene, draining: readonly Candidate[], { man
 
 /**
  * An instance is parked in the same wave as the first to go from its zone. Parked sooner, its tasks would land on that
- * one, which is the next emptiest, and have to move twice. One that is empty need not wait, as when a long run of waves has
- * outlasted its parking.
+ * one, which is the next emptiest, and have to move twice. One that is empty need not wait, as when a long run of
+ * waves has outlasted its parking.
  */
 function zoneByZone(scene: Scene, { removed, parked }: Surplus): Candidate[] {
   let wave: Candidate[] = [];

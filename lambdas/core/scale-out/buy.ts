@@ -1,10 +1,11 @@
 // What to launch for the waiting tasks that the room does not hold.
 import type { Waiting } from '../demand/waiting';
 import type { Blueprint } from '../groups/blueprint';
-import { groupBy, nameSome, plural, sumOf } from '../lists';
+import { groupBy, sumOf } from '../lists';
 import { pack } from '../packing';
 import { fits, type Host, lodge, portsLeftOn, suits } from '../placement/host';
 import type { Workload } from '../placement/workload';
+import { nameSome, plural } from '../words';
 import type { Growth } from './growth';
 import { bestValueOffer, offersFor } from './offers';
 

@@ -4,13 +4,13 @@ import type { Blueprint } from '../groups/blueprint';
 import type { ManagedGroup } from '../groups/managed-group';
 import { rebalancesZones } from '../groups/standing';
 import { ZoneCounts } from '../groups/zones';
-import { nameSome } from '../lists';
 import type { Purchase } from '../model';
 import { fits, type Host, lodge } from '../placement/host';
 import type { Workload } from '../placement/workload';
 import type { InstanceRequest, Launch } from '../plan';
 import { onDemandTarget, percentFor, presentPercent } from '../spot/mix';
 import { beginPause } from '../spot/shortage';
+import { nameSome } from '../words';
 
 export interface Newcomer {
   readonly host: Host;

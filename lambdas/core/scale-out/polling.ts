@@ -28,7 +28,7 @@ export function pollComplaints(context: Context, layout: Layout): Map<Service, n
   const complaints = new Map<Service, number>();
   if (!occasion.poll || !context.uses('Polling')) return complaints;
   for (const service of short) {
-    if (!service || context.isHeld(service.name)) continue;
+    if (!service || context.isQuarantined(service.name)) continue;
     const memory = context.serviceMemory(service.name);
     memory.shortPolls = Math.min(POLLS_BEFORE_OLD_NEWS_COUNTS, (memory.shortPolls ?? 0) + 1);
     const complaint = complaintOf(service);

@@ -1,10 +1,10 @@
 // The LargestContainerUp strategy.
 import type { Context } from '../context';
 import { describeSlot, type Headroom, type Slot } from '../headroom';
-import { plural } from '../lists';
 import type { Drain } from '../records';
 import { growingPause, HOUR, MINUTE } from '../time';
 import { WaitLoop } from '../wait-loop';
+import { plural } from '../words';
 import type { Growth } from './growth';
 import { cheapestOffer, offersFor } from './offers';
 import type { Shortfall } from './shortfall';

@@ -30,7 +30,7 @@ export function planScaleOut(
 
   // The layout may be older than a quarantine that this decision began.
   const byWanted = groupBy(layout.leftOver, ({ workload: { service } }) => {
-    if (context.isHeld(service?.name)) return false;
+    if (context.isQuarantined(service?.name)) return false;
     return context.uses('PendingTasksUp') || (service !== undefined && complaints.has(service));
   });
   const stillWaiting = buyFor(growths, byWanted.get(true) ?? []);

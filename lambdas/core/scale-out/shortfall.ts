@@ -44,14 +44,14 @@ export class Shortfall {
 export function shortfallOf(context: Context, layout: Layout, headroom: Headroom): Shortfall {
   const shortfall = new Shortfall(headroom);
   if (headroom.count === 0) return shortfall;
-  const anyHeld = [...context.services.values()].some(({ quarantine }) => quarantine);
+  const anyQuarantined = [...context.services.values()].some(({ quarantine }) => quarantine);
   for (const host of layout.hosts.values()) {
     const briefly = host.group && !host.instance?.agentConnected && !isLost(context, host.id);
     if (holdsHeadroom(context, layout, host)) {
       shortfall.count(emptied(layout, host));
     } else if (layout.room.isOpen(host) || (briefly && !layout.leaving.has(host))) {
       // Headroom that a quarantined service takes is not refilled.
-      shortfall.count(anyHeld ? without(layout, host, (task) => context.isHeld(task.service)) : host);
+      shortfall.count(anyQuarantined ? without(layout, host, (task) => context.isQuarantined(task.service)) : host);
     }
   }
   for (const zone of zonesOfClosedHosts(context, layout)) shortfall.include(zone);

@@ -1,9 +1,10 @@
 import type { Context } from '../context';
 import type { Waiting } from '../demand/waiting';
 import { MIXED } from '../groups/blueprint';
-import { groupBy, minBy, plural, sumOf } from '../lists';
+import { groupBy, minBy, sumOf } from '../lists';
 import { type Host, spaceFor, suits } from '../placement/host';
 import { plainWorkload, type Workload } from '../placement/workload';
+import { plural } from '../words';
 import type { Growth } from './growth';
 import { offersFor } from './offers';
 
@@ -23,7 +24,7 @@ export function reportUnplaceable(context: Context, growths: readonly Growth[], 
 
 function whyUnplaceable(context: Context, growths: readonly Growth[], workload: Workload): string {
   const { cluster, settings } = context;
-  if (context.isHeld(workload.service?.name)) return 'It is quarantined, so nothing is launched for it';
+  if (context.isQuarantined(workload.service?.name)) return 'It is quarantined, so nothing is launched for it';
   if (growths.length === 0) return `No group has the tag ${settings.clusterTagKey}=${cluster.name}`;
   const able = new Set(offersFor(growths, workload).map(({ growth }) => growth));
   if (able.size > 0) return [...able].map((growth) => whyNotGrown(context, growth)).join('; ');

@@ -1,12 +1,12 @@
 // Whether a service that is not holding its tasks is storming.
 import type { Context } from '../context';
-import { plural } from '../lists';
 import type { Memory, ServiceMemory } from '../memory';
 import type { Cluster } from '../model';
 import type { Failure } from '../records';
 import { newestRegistration } from '../scale-out/polling';
 import type { Settings } from '../settings';
 import { HOUR, MINUTE, SECOND } from '../time';
+import { plural } from '../words';
 import type { Wait } from './excuses';
 import { isExempt } from './exempt';
 import { type Health, healthOf, isHealthy, STABLE_AFTER_MS } from './health';

@@ -19,7 +19,7 @@ export function waitsOf(context: Context, layout: Layout, groups: readonly Manag
   const isExcused = (workload: Workload): boolean => {
     const fitsOneOf = (hosts: readonly Host[]) => hosts.some((host) => fits(host, workload));
     // We see room for it, but ECS may know better, and then it needs an instance that is not there yet.
-    if (!leftOver.has(workload) && !context.isHeld(workload.name)) return fitsOneOf(notToBeHad);
+    if (!leftOver.has(workload) && !context.isQuarantined(workload.name)) return fitsOneOf(notToBeHad);
     const pinned = workload.queries.length > 0 && fresh.every((host) => suits(host, workload) === false);
     return pinned || fitsOneOf(fresh) || present.some((host) => couldEverHold(host, workload));
   };

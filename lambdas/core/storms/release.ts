@@ -1,8 +1,8 @@
 // Letting a service out of quarantine.
 import type { Context } from '../context';
-import { plural } from '../lists';
 import type { ServiceMemory } from '../memory';
 import { MINUTE, SECOND } from '../time';
+import { plural } from '../words';
 
 /** Tasks that were already failing go on stopping for a while. They say nothing of the fresh start. */
 const FRESH_START_MS = MINUTE;
