@@ -13,8 +13,14 @@ export function consolidate(scene: Scene, search: Search): Surplus {
   const plain = findSurplus(scene, search);
   if (scene.headroom.count === 0 || plain.removed.length >= PLENTY) return plain;
   const parking = findSurplus(scene, { ...search, mayPark });
-  // The parked instances' tasks move too, so parking has to give back more instances than it empties for nothing.
-  return parking.removed.length - plain.removed.length > parking.parked.length ? parking : plain;
+  return paysOff(parking, plain) ? parking : plain;
+}
+
+/** Parked tasks move for nothing, so it must gain more instances than it parks. As many will do when it comes cheap. */
+function paysOff({ removed, parked }: Surplus, plain: Surplus): boolean {
+  const gain = removed.length - plain.removed.length;
+  const isCheap = plain.removed.length > 0 && parked.some(({ tasks }) => tasks.length === 0);
+  return gain > parked.length || (gain === parked.length && isCheap);
 }
 
 /** Parking is given up once fewer instances can go than it parks. */
