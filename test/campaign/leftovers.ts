@@ -15,7 +15,11 @@ export function unfinishedIn({
     if (spec.daemon || name === 'giant') continue;
     // ECS cannot replace a task on an instance that is not ours to remove, or while it is protected.
     const held = [...tasks].some((task) => task.protected || task.instance?.agentConnected === false);
-    if (running < desired) found.push(`${name} runs ${running} of ${desired} tasks`);
+    const stranded = [...tasks].filter(
+      ({ instance, lastStatus }) =>
+        lastStatus !== 'RUNNING' && instance?.agentConnected === false && !isOurs(instance.group),
+    );
+    if (running + stranded.length < desired) found.push(`${name} runs ${running} of ${desired} tasks`);
     else if (deploying && !held) found.push(`${name} is still deploying`);
     if (scalerSuspended || desired < (spec.scaler?.min ?? 0)) found.push(`${name} is still stopped`);
   }

@@ -3,12 +3,14 @@
 import type { GroupView } from '../../../sim/world';
 import type { Checker } from '../watch';
 
-/** Consolidation may go without headroom during its waves, and restore it afterwards. */
+/** ECS may break a tie in a way that no proof tried, and so use up the headroom. Twice is a habit. */
 const MOST_BUY_BACKS = 1;
 
 export const flapping: Checker = (watch) => {
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
+  const drainedAt = new Map<string, number>();
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
+    if (kind === 'drain' && instance) drainedAt.set(instance.id, watch.now);
     // A change of purchase option launches and removes in turns, by design.
     if (!group || group.tags['ecs-headroom:spot']) return;
     const known = spells.get(group);
@@ -16,7 +18,9 @@ export const flapping: Checker = (watch) => {
     const spell =
       known?.since === watch.disturbedAt() ? known : { since: watch.disturbedAt(), shrunk: false, buyBacks: 0 };
     spells.set(group, spell);
-    if (kind === 'terminate' && instance?.agentConnected && watch.isChosen(instance)) spell.shrunk = true;
+    const removes = kind === 'terminate' && instance?.agentConnected && watch.isChosen(instance);
+    // Allowance: it was chosen under the demand of an earlier spell.
+    if (removes && (drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;
     const buys = kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired);
     if (!buys || !spell.shrunk) return;
     spell.shrunk = false;
