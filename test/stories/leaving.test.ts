@@ -51,6 +51,7 @@ it.each([
     'stormAction no longer says stop',
     ({ platform, settings }: Story) => platform.deploy({ ...settings, stormAction: 'hold' }),
   ],
+  ['stormAction says off', ({ platform, settings }: Story) => platform.deploy({ ...settings, stormAction: 'off' })],
 ] as const)('a service that we stopped gets its count and its scaling back when %s', async (_, leave) => {
   const broken = {
     name: 'broken',
@@ -171,4 +172,25 @@ describe('leaving', () => {
     await destroy(told);
     expect(outsideAnyGroup(told)).toEqual([]);
   });
+});
+
+it('a decision made between the two halves of a change to stormAction=off does not forget the stopped service', async () => {
+  const broken = { name: 'broken', cpu: 128, memory: 128, desired: 20, fails: 'crash' as const };
+  const told = await story({
+    settings: { ...NO_HEADROOM, stormAction: 'stop' },
+    groups: oneZone([A]),
+    services: [broken],
+  });
+  const service = told.cluster.services.get('broken');
+  await told.until(() => service?.desired === 0);
+
+  const settings = { ...told.settings, stormAction: 'off' as const };
+  const editTemplate = ({ Resources }) => {
+    for (const { Properties } of Object.values(Resources)) if (Properties?.StormAction) Properties.StormAction = 'stop';
+  };
+  await told.platform.deploy(settings, { editTemplate });
+  await told.run(2);
+  expect(service?.desired).toBe(0);
+  await told.platform.deploy(settings);
+  expect(service?.desired).toBe(20);
 });

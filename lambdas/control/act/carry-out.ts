@@ -73,8 +73,10 @@ function deregister(round: Round): Promise<void> {
 }
 
 async function settleStopsSafely({ tools, holding }: Round): Promise<void> {
+  // Without the right to restore a service, its record stays for the custom resource, which the same deployment updates.
+  if (tools.settings.stormAction !== 'stop') return;
   try {
-    await settleStops(tools, holding, tools.settings.stormAction === 'stop');
+    await settleStops(tools, holding);
   } catch (error) {
     const fields = { cluster: holding.cluster, error: messageOf(error) };
     tools.telemetry.log('error', 'A quarantined service could not be stopped or restored', fields);

@@ -10,13 +10,12 @@ import type { ServiceTools } from '../tools';
 const VERDICT_LASTS_MS = 30 * SECOND;
 const ALL_SUSPENDED = { scaleIn: true, scaleOut: true, scheduled: true };
 
-export function settleStops(tools: ServiceTools, holding: Holding, mayUpdateServices: boolean): Promise<void> {
+export function settleStops(tools: ServiceTools, holding: Holding): Promise<void> {
   const settle = async (memory: ServiceMemory) => {
     const { quarantine } = memory;
     const stop = quarantine?.stop;
     if (!stop || stop.phase === 'stopped') return;
-    if (!mayUpdateServices) leaveToOwner(tools, holding, memory, stop);
-    else if (stop.phase === 'stopping') await stopService(tools, holding, memory.name, quarantine, stop);
+    if (stop.phase === 'stopping') await stopService(tools, holding, memory.name, quarantine, stop);
     else await restoreService(tools, holding, memory, stop);
   };
   return forEach(holding.memory.services?.filter(({ quarantine }) => quarantine?.stop) ?? [], settle, 1);
@@ -69,14 +68,6 @@ async function restoreService(tools: ServiceTools, holding: Holding, memory: Ser
       scaleOut: before.scaleOut && present.scaleOut,
       scheduled: before.scheduled && present.scheduled,
     });
-  }
-  memory.quarantine = undefined;
-}
-
-function leaveToOwner({ telemetry }: ServiceTools, { cluster }: Holding, memory: ServiceMemory, stop: Stop): void {
-  const remedy = `Set its desired count to ${stop.count}${stop.suspension ? ', and resume its scaling' : ''}.`;
-  if (stop.suspension !== undefined) {
-    telemetry.log('warn', `Only stormAction=stop may restore ${memory.name}. ${remedy}`, { cluster });
   }
   memory.quarantine = undefined;
 }

@@ -61,5 +61,5 @@ async function withLease(tools: LeavingTools, cluster: string, work: (holding: H
 
 function restoreServices(tools: LeavingTools, holding: Holding): Promise<void> {
   for (const { quarantine } of holding.memory.services ?? []) if (quarantine?.stop) quarantine.stop.phase = 'restoring';
-  return settleStops(tools, holding, true);
+  return settleStops(tools, holding);
 }

@@ -1,2 +1,2 @@
 export { DEFAULT_SETTINGS, parseContext, parseSettings } from './parse';
-export { type Settings, STRATEGIES, type Strategy } from './types';
+export type { Settings } from './types';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { createFleet } from '../../../lambdas/aws/write';
+import { createFleet } from '../../../lambdas/aws/write/fleet';
 
 const REPLIES = join(import.meta.dirname, '../../../../shared/data/payloads/api/CreateFleet');
 

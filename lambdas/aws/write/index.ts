@@ -1,1 +1,0 @@
-export { createFleet } from './fleet';
