@@ -10,6 +10,7 @@ export function unfinishedIn({
   platform,
 }: Pick<Simulation, 'cluster' | 'settings' | 'platform'>): string[] {
   const isOurs = (group: GroupView | undefined) => !group || group.tags[settings.clusterTagKey] === cluster.name;
+  const mayReplace = (group: GroupView | undefined) => isOurs(group) && !(group && isSteered(group));
   const found: string[] = [];
   for (const { name, spec, desired, running, deploying, scalerSuspended, tasks } of cluster.services.values()) {
     if (spec.daemon || name === 'giant') continue;
@@ -17,7 +18,7 @@ export function unfinishedIn({
     const held = [...tasks].some((task) => task.protected || task.instance?.agentConnected === false);
     const stranded = [...tasks].filter(
       ({ instance, lastStatus }) =>
-        lastStatus !== 'RUNNING' && instance?.agentConnected === false && !isOurs(instance.group),
+        lastStatus !== 'RUNNING' && instance?.agentConnected === false && !mayReplace(instance.group),
     );
     if (running + stranded.length < desired) found.push(`${name} runs ${running} of ${desired} tasks`);
     else if (deploying && !held) found.push(`${name} is still deploying`);

@@ -3,7 +3,7 @@ import type { Context } from '../context';
 import { whyNothingGoes } from '../groups/health';
 import type { Standing } from '../groups/standing';
 import { ZoneCounts } from '../groups/zones';
-import { minBy } from '../lists';
+import { minBy, sumOf } from '../lists';
 import type { DirectMemory } from '../memory';
 import type { Group, Purchase, Unattached } from '../model';
 import { HOUR, MINUTE } from '../time';
@@ -32,8 +32,11 @@ export function trackDirectLaunches(context: Context, group: Group, standing: St
   const listedIds = new Set(listed.map(({ id }) => id));
   const readInFull = cluster.gaps.length === 0;
 
-  const calls = (memory.direct?.calls ?? []).filter(({ at }) => now - at < TOKEN_MS && standing.direct);
   const earlier = memory.direct?.launched ?? [];
+  const open = (memory.direct?.calls ?? []).filter(({ at }) => now - at < TOKEN_MS && standing.direct);
+  // A call may never have arrived, so it is not sent again past a maximum that has been lowered since.
+  const toCome = earlier.filter(({ id }) => !members.has(id)).length + sumOf(open, ({ call }) => call.count);
+  const calls = group.desired + toCome <= group.max ? open : [];
   const launched = earlier.filter(
     ({ id, at, attachedAt = at }) =>
       !members.has(id) && (listedIds.has(id) || !readInFull || now - attachedAt < LAG_MS),

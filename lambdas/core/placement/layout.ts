@@ -63,7 +63,9 @@ export function layOut(context: Context, workloads: Workloads, takenBack: Readon
   }
 
   const room = new Room(open);
-  const waiting = waitingTasksOf(cluster, workloads, [...leaving]);
+  // ECS's count is fresh, while the listing may be one that could not be renewed.
+  const displacing = [...leaving].filter(({ instance }) => instance?.taskCount !== 0);
+  const waiting = waitingTasksOf(cluster, workloads, displacing);
   const wanted = waiting.filter(({ workload }) => !context.isQuarantined(workload.service?.name));
   return { workloads, hosts, leaving, room, waiting, leftOver: placeWaiting(room, wanted) };
 }

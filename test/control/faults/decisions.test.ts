@@ -76,3 +76,18 @@ test('an instance that its group replaces is not also bought, though a stale rea
   await run(4);
   expect(cluster.meter.figures()).toMatchObject({ launches: 1, tasksKilled: 0 });
 });
+
+test('a fleet call that never arrived is not sent again once the maximum has been lowered', async () => {
+  const groups = [{ zones: 1, instances: instancesIn('a'), tags: { 'ecs-headroom:launch': 'direct' } }];
+  const { cluster, once, until, run } = await staged({ ...full, groups });
+  await run(1.5);
+  const struck = once(
+    ({ action }) => action === 'CreateFleet',
+    () => 'killBefore',
+  );
+  cluster.setDesired('web', 16);
+  await until(struck);
+  cluster.resizeGroup('main', { max: 2 });
+  await run(5);
+  expect(cluster.meter.figures()).toMatchObject({ launches: 1, finalInstances: 2 });
+});

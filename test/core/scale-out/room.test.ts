@@ -52,6 +52,13 @@ describe('room', () => {
     expect(decided(16)).toMatchObject({ takeBacks: [{}, {}], launches: [{ count: 1 }] });
   });
 
+  it('is not bought for tasks that an old listing shows on an instance which ECS says is empty', () => {
+    const drained = (taskCount) =>
+      plan({ instances: [{ ...full, status: 'DRAINING', taskCount }], services: [web(4)] });
+    expect(drained(4).launched).toEqual({ main: 1 });
+    expect(drained(0).launch).toEqual([]);
+  });
+
   it('is not bought without a tagged group', () => {
     expect(plan({ groups: [], services: [web(2)] })).toMatchObject({
       unplaceable: [{ count: 2, reason: 'No group has the tag Cluster=prod' }],
