@@ -62,7 +62,7 @@ async function decisionsInBurst({ cloud, cluster, platform, run }: Simulation): 
 
 export async function measureLimits(instances: number): Promise<Row[]> {
   const scenario = largeCluster(instances);
-  const simulation = await startSimulation({ ...scenario });
+  const simulation = await startSimulation(scenario);
   const { cloud, cluster, world, platform, run } = simulation;
   const start = cloud.clock.now();
   const refreshes = watchRefreshes(simulation);
