@@ -9,7 +9,7 @@ export const BUNDLE: BuildOptions = {
   logLevel: 'warning',
 };
 
-/** Names are kept because errors are told apart by them, and stack traces are read. */
-export const SMALL: BuildOptions = { minify: true, keepNames: true };
+/** Names stay, since stack traces are read. `keepNames` would restore them at run time, for every closure made. */
+export const SMALL: BuildOptions = { minifyWhitespace: true, minifySyntax: true };
 
 export const FOR_LAMBDA: BuildOptions = { ...SMALL, target: 'node24' };

@@ -25,7 +25,7 @@ export interface Authorization {
 
 /** One API action of a fake service, on the SDK's own input and output types. */
 export interface Operation<Input = never, Output = unknown> {
-  /** Takes effect at once. Throws what the SDK would, throttling included. The reply shares nothing mutable. */
+  /** Takes effect at once. Throws what the SDK would, throttling included. Callers must not change the reply. */
   handle(input: Input): Output;
   /** Everything that the caller must be allowed, dependent permissions included. */
   authorizations(input: Input): Authorization[];

@@ -3,12 +3,12 @@ import { specOfTemplate, toInstanceType, toSubnetZones } from '../../lambdas/aws
 import { isTaggedFor, isUnderWay, specOfConfiguration, toListedGroup } from '../../lambdas/aws/translate/group';
 import { toInstance } from '../../lambdas/aws/translate/instance';
 import { toProvider } from '../../lambdas/aws/translate/provider';
-import { isPresent } from '../../lambdas/aws/translate/reply';
 import { isActive, toService } from '../../lambdas/aws/translate/service';
 import { protectedArnsOf, toTask } from '../../lambdas/aws/translate/task';
 import { toTaskDefinition } from '../../lambdas/aws/translate/task-definition';
 import { LAUNCH_HISTORY_MS } from '../../lambdas/control/observe/lifetimes';
 import * as assemble from '../../lambdas/core/assemble';
+import { isPresent } from '../../lambdas/core/lists';
 import type { Cluster, Group, Instance, Task, TaskDefinition } from '../../lambdas/core/model';
 import type { LaunchSource, LaunchSpec, ListedGroup, Provider } from '../../lambdas/core/readers';
 import { parseSnapshot, type Snapshot } from './format';

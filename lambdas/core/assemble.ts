@@ -1,4 +1,5 @@
 // Joins what separate calls returned. A live cluster and a snapshot go through the same steps.
+import { gather, isPresent } from './lists';
 import type { Cluster, Group, Instance, Purchase, Service, Task } from './model';
 import type { LaunchSpec, ListedGroup, Provider } from './readers';
 
@@ -99,8 +100,8 @@ export function definitionsInUse({ services, tasks }: Pick<Cluster, 'services' |
 }
 
 export function typesInUse({ instances, groups }: Pick<Cluster, 'instances' | 'groups'>): string[] {
-  const typed = [...instances, ...groups.flatMap(({ members, offers }) => [...members, ...offers])];
-  return [...new Set(typed.flatMap(({ type }) => type || []))];
+  const typed = [...instances, ...gather(groups, ({ members, offers }) => [...members, ...offers])];
+  return [...new Set(typed.map(({ type }) => type || undefined))].filter(isPresent);
 }
 
 export function subnetZonesOf(instances: readonly Instance[]): Record<string, string> {

@@ -1,3 +1,5 @@
+export const isPresent = <T>(value: T | undefined): value is T => value !== undefined;
+
 export function sumOf<T>(items: Iterable<T>, value: (item: T) => number): number {
   let sum = 0;
   for (const item of items) sum += value(item);
@@ -15,6 +17,13 @@ export function minBy<T>(items: Iterable<T>, score: (item: T) => number): T | un
   return best;
 }
 
+/** `flatMap` for the lists that grow with a cluster. V8's own takes ten times as long for each item. */
+export function gather<T, Part>(items: Iterable<T>, partsOf: (item: T) => Iterable<Part>): Part[] {
+  const parts: Part[] = [];
+  for (const item of items) for (const part of partsOf(item)) parts.push(part);
+  return parts;
+}
+
 export function getOrAdd<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   let value = map.get(key);
   if (value === undefined) {
@@ -26,7 +35,12 @@ export function getOrAdd<K, V>(map: Map<K, V>, key: K, create: () => V): V {
 
 export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
-  for (const item of items) getOrAdd(groups, key(item), () => []).push(item);
+  for (const item of items) {
+    const name = key(item);
+    const group = groups.get(name);
+    if (group) group.push(item);
+    else groups.set(name, [item]);
+  }
   return groups;
 }
 

@@ -28,6 +28,7 @@ const REQUEST_CONTEXT: Authorization['context'] = {
 type Test<T> = (value: T) => boolean;
 
 function like(patterns: readonly string[], flags = ''): Test<string> {
+  if (patterns.includes('*')) return () => true;
   const sources = patterns.map((pattern) =>
     pattern
       .replace(/[.+^${}()|[\]\\]/g, '\\$&')

@@ -1,12 +1,6 @@
 import type { Region } from './region';
 
-export function frozen<T>(value: T): T {
-  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
-  for (const part of Object.values(value)) frozen(part);
-  return Object.freeze(value);
-}
-
-/** What a Describe call says of one thing. It is built once for each change, and may lag behind. */
+/** What a Describe call says of one thing. It is built once for each change, shared by all callers, and may lag. */
 export class Description<T> {
   private latest: T | undefined;
   private former: T | undefined;
@@ -26,7 +20,7 @@ export class Description<T> {
   }
 
   current(): T {
-    this.latest ??= frozen(this.build());
+    this.latest ??= this.build();
     return this.latest;
   }
 

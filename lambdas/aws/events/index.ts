@@ -10,13 +10,13 @@ export { isExecutionState, readDrainState, readPendingState } from './states';
 
 type Reader = (raw: unknown, what: string) => ClusterEvent;
 
-const reader =
-  <Shape extends z.core.$ZodShape>(
-    shape: Shape,
-    translate: (event: z.output<z.ZodMiniObject<Shape>>) => ClusterEvent,
-  ): Reader =>
-  (raw, what) =>
-    translate(read(z.object(shape), raw, what));
+function reader<Shape extends z.core.$ZodShape>(
+  shape: Shape,
+  translate: (event: z.output<z.ZodMiniObject<Shape>>) => ClusterEvent,
+): Reader {
+  const schema = z.object(shape);
+  return (raw, what) => translate(read(schema, raw, what));
+}
 
 /** A service is named nowhere but here. */
 const resources = z.tuple([z.string().check(z.regex(/:service\/.*[^/]$/))], z.unknown());

@@ -9,12 +9,13 @@ import {
   type EC2Client,
   type Filter,
 } from '@aws-sdk/client-ec2';
+import { isPresent } from '../../core/lists';
 import type { InstanceType, LaunchTemplate, Unattached } from '../../core/model';
 import { TAGS } from '../../core/names';
 import type { Ec2Reader, LaunchSpec, Machine } from '../../core/readers';
 import { codeOf } from '../errors';
 import { GROUP_TAG, specOfTemplate, toInstanceType, toMachine, toSubnetZones, toUnattached } from '../translate/ec2';
-import { isPresent, required, toTags } from '../translate/reply';
+import { required, toTags } from '../translate/reply';
 import { allPages, inBatches } from './paging';
 
 const VALUES_PER_FILTER = 200;

@@ -12,6 +12,7 @@ import {
   ListTasksCommand,
 } from '@aws-sdk/client-ecs';
 import { mapConcurrently } from '../../core/concurrently';
+import { isPresent } from '../../core/lists';
 import type { Instance, Service, Task, TaskDefinition } from '../../core/model';
 import type { Clock } from '../../core/ports';
 import {
@@ -25,7 +26,7 @@ import {
 } from '../../core/readers';
 import { toInstance } from '../translate/instance';
 import { toProvider } from '../translate/provider';
-import { isPresent, required } from '../translate/reply';
+import { required } from '../translate/reply';
 import { toService } from '../translate/service';
 import { protectedArnsOf, runsElsewhere, toTask } from '../translate/task';
 import { toTaskDefinition } from '../translate/task-definition';

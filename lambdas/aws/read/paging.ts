@@ -1,5 +1,5 @@
 import { mapConcurrently } from '../../core/concurrently';
-import { batchesOf } from '../../core/lists';
+import { batchesOf, gather } from '../../core/lists';
 
 type Page<Item> = readonly [items: readonly Item[] | undefined, nextToken: string | undefined];
 
@@ -25,5 +25,5 @@ export async function inBatches<Key, Item>(
   size: number,
   read: (batch: Key[]) => Promise<readonly Item[]>,
 ): Promise<Item[]> {
-  return (await mapConcurrently(batchesOf(keys, size), read)).flat();
+  return gather(await mapConcurrently(batchesOf(keys, size), read), (items) => items);
 }

@@ -1,9 +1,9 @@
 import type * as Ecs from '@aws-sdk/client-ecs';
+import { getOrAdd } from '../../core/lists';
 import type { Instance, Port, Size } from '../../core/model';
 import { type Reply, required } from './reply';
 
-/** By name. */
-type Resources = ReadonlyMap<string | undefined, Reply<Ecs.Resource>>;
+type Resources = readonly Reply<Ecs.Resource>[];
 
 /** Undefined for an external instance, and for one that has been deregistered. */
 export function toInstance(reply: Reply<Ecs.ContainerInstance>): Instance | undefined {
@@ -13,8 +13,7 @@ export function toInstance(reply: Reply<Ecs.ContainerInstance>): Instance | unde
   if (!id || id.startsWith('mi-') || 'ecs.capability.external' in attributes) return undefined;
   if (reply.status === 'INACTIVE') return undefined;
 
-  const registered = byName(reply.registeredResources);
-  const remaining = byName(reply.remainingResources);
+  const { registeredResources: registered = [], remainingResources: remaining = [] } = reply;
   const reservedPorts = portsIn(registered);
   const gpus = gpusIn(registered) ?? 0;
   const agentVersion = reply.versionInfo?.agentVersion;
@@ -41,23 +40,25 @@ export function toInstance(reply: Reply<Ecs.ContainerInstance>): Instance | unde
   };
 }
 
-function byName(resources: readonly Reply<Ecs.Resource>[] = []): Resources {
-  const named = new Map<string | undefined, Reply<Ecs.Resource>>();
-  for (const resource of resources) named.set(resource.name, resource);
-  return named;
-}
+const named = (resources: Resources, name: string) => resources.find((resource) => resource.name === name);
 
 const sizeIn = (resources: Resources): Size => ({
-  cpu: resources.get('CPU')?.integerValue ?? 0,
-  memoryMiB: resources.get('MEMORY')?.integerValue ?? 0,
+  cpu: named(resources, 'CPU')?.integerValue ?? 0,
+  memoryMiB: named(resources, 'MEMORY')?.integerValue ?? 0,
 });
 
 function gpusIn(resources: Resources): number | undefined {
-  const gpus = resources.get('GPU');
+  const gpus = named(resources, 'GPU');
   return gpus && (gpus.stringSetValue?.length || gpus.integerValue || 0);
 }
 
-const portsIn = (resources: Resources): Port[] => [
-  ...(resources.get('PORTS')?.stringSetValue ?? []).map((port): Port => `tcp/${Number(port)}`),
-  ...(resources.get('PORTS_UDP')?.stringSetValue ?? []).map((port): Port => `udp/${Number(port)}`),
-];
+/** Every instance names the same few, and a string that is built anew has to be hashed anew. */
+const knownPorts = { tcp: new Map<string, Port>(), udp: new Map<string, Port>() };
+
+function portsIn(resources: Resources): Port[] {
+  const of = (name: string, protocol: keyof typeof knownPorts) =>
+    (named(resources, name)?.stringSetValue ?? []).map((port) =>
+      getOrAdd(knownPorts[protocol], port, (): Port => `${protocol}/${Number(port)}`),
+    );
+  return of('PORTS', 'tcp').concat(of('PORTS_UDP', 'udp'));
+}

@@ -15,7 +15,5 @@ export function required<Value>(value: Value | undefined, field: string): Value 
   return value;
 }
 
-export const isPresent = <Value>(value: Value | undefined): value is Value => value !== undefined;
-
 export const toTags = (tags: readonly { readonly Key?: string; readonly Value?: string }[] = []): Tags =>
   Object.fromEntries(tags.map((tag) => [tag.Key ?? '', tag.Value ?? '']));

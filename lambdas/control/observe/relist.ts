@@ -1,5 +1,5 @@
 // Brings a task listing up to date with as few calls as it can.
-import { groupBy, sumOf } from '../../core/lists';
+import { gather, groupBy, sumOf } from '../../core/lists';
 import type { Instance, Task } from '../../core/model';
 import { type EcsReader, PER_CALL } from '../../core/readers';
 import { callsFor } from './look';
@@ -38,13 +38,14 @@ export const pagesOf = (listing: TaskListing, instances: readonly Instance[]): n
 
 export async function relist(listing: TaskListing, job: Relisting): Promise<TaskListing> {
   const { targets, running, whole } = await listRunning(listing, job);
-  const before = targets.flatMap((instance) => tasksOn(listing, instance));
+  const before = gather(targets, (instance) => tasksOn(listing, instance));
   const known = new Set([...arnsOf(before), ...(whole ? listing.elsewhere : [])]);
+  const watching = watched(listing, job);
   const asked = new Set([
     ...[...running].filter((arn) => !known.has(arn)),
     // A task leaves the listing when it is told to stop, but holds its resources until it has.
     ...arnsOf(before).filter((arn) => !running.has(arn)),
-    ...arnsOf(watched(listing, job)),
+    ...arnsOf(watching),
     ...arnsOf(listing.waiting),
   ]);
   if (targets.length === 0 && asked.size === 0) return listing;
@@ -59,14 +60,21 @@ export async function relist(listing: TaskListing, job: Relisting): Promise<Task
   const stopping = groupBy(await findStopping(job, unexplained, asked), ({ instanceArn }) => instanceArn);
 
   const relisted = new Set(targets);
+  const touched = new Set([...watching, ...described.tasks].map(({ instanceArn }) => instanceArn));
   const entries: Record<string, Entry> = {};
   for (const instance of job.instances) {
+    const earlier = listing.entries[instance.arn];
+    if (earlier && !relisted.has(instance) && !touched.has(instance.arn)) {
+      entries[instance.arn] = earlier;
+      continue;
+    }
     const tasks = tasksNowOn(instance);
     for (const task of stopping.get(instance.arn) ?? [])
       if (!tasks.some(({ arn }) => arn === task.arn)) tasks.push(task);
     const signature = tasks.length >= instance.taskCount ? signatureOf(instance) : undefined;
-    const entry = relisted.has(instance) ? { signature, listedAt: job.now } : listing.entries[instance.arn];
-    entries[instance.arn] = { listedAt: 0, ...entry, tasks };
+    entries[instance.arn] = relisted.has(instance)
+      ? { signature, listedAt: job.now, tasks }
+      : { signature: earlier?.signature, listedAt: earlier?.listedAt ?? 0, tasks };
   }
   const elsewhere = whole
     ? [...listing.elsewhere.filter((arn) => running.has(arn)), ...described.elsewhere]

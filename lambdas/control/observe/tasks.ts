@@ -1,4 +1,5 @@
 import { withProtection } from '../../core/assemble';
+import { gather } from '../../core/lists';
 import type { Cluster, Instance, Task } from '../../core/model';
 import { SURVEY_PACE } from '../../core/readers';
 import { MINUTE, SECOND } from '../../core/time';
@@ -97,7 +98,7 @@ export class Tasks {
   }
 
   private on(instances: readonly Instance[], listing = this.listing): Task[] {
-    return instances.flatMap((instance) => tasksOn(listing, instance));
+    return gather(instances, (instance) => tasksOn(listing, instance));
   }
 
   private async load(): Promise<void> {

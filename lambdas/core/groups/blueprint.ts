@@ -4,7 +4,7 @@ import type { GroupMemory, Learned } from '../memory';
 import type { Attributes, Cluster, Group, Instance, InstanceType, Port } from '../model';
 import { type Host, reserveForDaemons } from '../placement/host';
 import { interfacesOf } from '../placement/interfaces';
-import { gpusOf } from '../placement/layout';
+import { capacityOf } from '../placement/layout';
 import type { Workload } from '../placement/workload';
 
 /** Instances register 94% to 98% of their nominal memory. */
@@ -37,7 +37,9 @@ export function learn(cluster: Cluster, group: Group, instances: readonly Instan
   const newest = newestLast.at(-1);
   if (!newest) return;
   const sizes: Learned['sizes'] = { ...memory.learned?.sizes };
-  for (const instance of newestLast) sizes[instance.type] = { ...instance.registered, gpus: gpusOf(cluster, instance) };
+  for (const [type, instance] of new Map(newestLast.map((one) => [one.type, one]))) {
+    sizes[type] = capacityOf(cluster, instance);
+  }
   const { reservedPorts, agentVersion, capacityProvider: provider } = newest;
   const attributes = attributesOf(newest, newestLast.slice(-AGREEING_INSTANCES));
   memory.learned = { template: templateOf(group), sizes, reservedPorts, agentVersion, provider, ...attributes };
@@ -87,7 +89,7 @@ export function blueprintsOf(sources: BlueprintSources): Blueprint[] {
 
 function registeredElsewhere(cluster: Cluster, type: string): Capacity | undefined {
   const instance = cluster.instances.find((candidate) => candidate.type === type);
-  return instance && { ...instance.registered, gpus: gpusOf(cluster, instance) };
+  return instance && capacityOf(cluster, instance);
 }
 
 /** For a group that chooses among its types itself: an instance that is as small as any, in every respect. */

@@ -1,5 +1,6 @@
 // Whether the cluster's agents are connected, and whether enough is known to remove anything.
 import type { Context } from '../context';
+import { gather } from '../lists';
 import { MINUTE } from '../time';
 
 /** Agents reconnect several times an hour. Only one that stays away this long is lost. */
@@ -11,7 +12,7 @@ const MASS_COUNT = 3;
 export function watchAgents(context: Context): void {
   const { cluster, memory, plan, now } = context;
   const gone = new Set(cluster.goneInstances);
-  const members = new Set(cluster.groups.flatMap((group) => group.members.map(({ id }) => id)));
+  const members = new Set(gather(cluster.groups, (group) => group.members.map(({ id }) => id)));
   // Stopped instances, such as a warm pool's, stay registered and disconnected without being a fault.
   const present = cluster.instances.filter(({ id, agentConnected }) => agentConnected || members.has(id));
   const disconnected = present.filter(({ id, agentConnected }) => !agentConnected && !gone.has(id));

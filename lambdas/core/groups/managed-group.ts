@@ -1,6 +1,6 @@
 import type { Context } from '../context';
 import { type Outside, trackDirectLaunches } from '../direct/tracking';
-import { groupBy } from '../lists';
+import { gather, groupBy } from '../lists';
 import type { GroupMemory } from '../memory';
 import type { Group, Instance, Member } from '../model';
 import type { Host } from '../placement/host';
@@ -49,7 +49,7 @@ export function assessGroups(context: Context, workloads: Workloads): ManagedGro
   if (cluster.groups.length === 0) {
     plan.warnings.add(`No Auto Scaling group has the tag ${settings.clusterTagKey}=${cluster.name}.`);
   }
-  const groupOf = new Map(cluster.groups.flatMap(({ name, members }) => members.map(({ id }) => [id, name] as const)));
+  const groupOf = new Map(gather(cluster.groups, ({ name, members }) => members.map(({ id }) => [id, name] as const)));
   for (const { id, group } of cluster.unattached) groupOf.set(id, group);
   const joined = new Map(cluster.instances.filter(hasJoined).map((instance) => [instance.id, instance]));
   const instances = groupBy(joined.values(), ({ id }) => groupOf.get(id));

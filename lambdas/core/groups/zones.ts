@@ -31,14 +31,16 @@ export class ZoneCounts {
 
   /** Whether losing an instance here would leave the zones more than one apart, and further apart than they are. */
   wouldTilt(zone: string): boolean {
-    const before = this.skew();
-    this.add(zone, -1);
-    const after = this.skew();
-    this.add(zone, 1);
-    return after > Math.max(1, before);
+    return this.skew(zone) > Math.max(1, this.skew());
   }
 
-  private skew(): number {
-    return Math.max(...this.counts.values()) - Math.min(...this.counts.values());
+  private skew(losing?: string): number {
+    let most = Number.NEGATIVE_INFINITY;
+    let least = Number.POSITIVE_INFINITY;
+    for (const [zone, count] of this.counts) {
+      most = Math.max(most, count - Number(zone === losing));
+      least = Math.min(least, count - Number(zone === losing));
+    }
+    return most - least;
   }
 }

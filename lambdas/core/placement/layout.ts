@@ -2,7 +2,7 @@ import type { Context } from '../context';
 import { type Waiting, waitingTasksOf } from '../demand/waiting';
 import { isGoing } from '../groups/standing';
 import { groupBy, tally } from '../lists';
-import type { Cluster, Instance, Member, Size, Task } from '../model';
+import type { Cluster, Instance, Member, Size } from '../model';
 import { type Host, reserveForDaemons } from './host';
 import { interfacesOf } from './interfaces';
 import { Room } from './room';
@@ -47,11 +47,8 @@ export function layOut(context: Context, workloads: Workloads, takenBack: Readon
   for (const instance of cluster.instances) {
     if (gone.has(instance.id)) continue;
     const { group, member } = memberships.get(instance.id) ?? {};
-    const host: Host = {
-      ...hostOf(cluster, instance, tasksOn.get(instance.arn) ?? [], daemons),
-      group,
-      unlisted: unlisted.has(instance.id) && instance.taskCount > 0,
-    };
+    const tasks = tasksOn.get(instance.arn) ?? [];
+    const host = hostOf(cluster, daemons, { instance, group, tasks, unlisted: unlisted.has(instance.id) });
     if (!host.unlisted) reserveForDaemons(host, daemons);
     hosts.set(instance.id, host);
 
@@ -89,32 +86,39 @@ const needsOnlySpace = (workload: Workload): boolean =>
   workload.ports.length + workload.attributes.length + workload.queries.length === 0 &&
   !(workload.gpus || workload.awsvpc || workload.distinct || workload.provider || workload.unreadable);
 
-export const gpusOf = (cluster: Cluster, instance: Instance): number =>
-  instance.gpus?.registered ?? cluster.instanceTypes[instance.type]?.gpus ?? 0;
+export const capacityOf = (cluster: Cluster, { registered, gpus, type }: Instance): Host['capacity'] => ({
+  cpu: registered.cpu,
+  memoryMiB: registered.memoryMiB,
+  gpus: gpus?.registered ?? cluster.instanceTypes[type]?.gpus ?? 0,
+});
 
-function hostOf(cluster: Cluster, instance: Instance, tasks: readonly Task[], daemons: readonly Workload[]): Host {
-  const totalGpus = gpusOf(cluster, instance);
+type Found = Pick<Host, 'group' | 'tasks' | 'unlisted'> & { readonly instance: Instance };
+
+function hostOf(cluster: Cluster, daemons: readonly Workload[], { instance, group, tasks, unlisted }: Found): Host {
+  const capacity = capacityOf(cluster, instance);
   const tasksByGroup = new Map<string, number>();
-  let gpus = totalGpus;
+  let { gpus } = capacity;
   let interfaces = interfacesOf(cluster.instanceTypes[instance.type], instance.registered, instance.attributes);
   for (const task of tasks) {
     const definition = cluster.taskDefinitions[task.taskDefinitionArn];
     // One that is stopping keeps its service in no zone. A daemon's successor takes over its share.
     if (!task.stopping || daemons.some(({ taskGroup }) => taskGroup === task.group)) tally(tasksByGroup, task.group, 1);
     if (definition?.awsvpc) interfaces--;
-    gpus -= definition?.gpus === 'all' ? totalGpus : (definition?.gpus ?? 0);
+    gpus -= definition?.gpus === 'all' ? capacity.gpus : (definition?.gpus ?? 0);
   }
   return {
     id: instance.id,
     zone: instance.zone,
+    group,
     instance,
     attributes: instance.attributes,
     attributesKnown: true,
     agentVersion: instance.agentVersion,
     provider: instance.capacityProvider,
     registeredAt: instance.registeredAt,
-    capacity: { cpu: instance.registered.cpu, memoryMiB: instance.registered.memoryMiB, gpus: totalGpus },
+    capacity,
     tasks,
+    unlisted: unlisted && instance.taskCount > 0,
     cpu: instance.remaining.cpu,
     memoryMiB: instance.remaining.memoryMiB,
     gpus: Math.min(gpus, instance.gpus?.remaining ?? gpus),

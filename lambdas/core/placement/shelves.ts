@@ -7,7 +7,7 @@ const LEVELS = 64;
 export class Shelves {
   readonly free = { cpu: 0, memoryMiB: 0 };
   size = 0;
-  private readonly levels = Array.from({ length: LEVELS + 1 }, () => new Set<Host>());
+  private readonly levels: (Host[] | undefined)[] = Array(LEVELS + 1).fill(undefined);
 
   constructor(
     readonly scarce: keyof Size,
@@ -16,12 +16,15 @@ export class Shelves {
 
   /** A host must be taken off before its free resources change, and added again after. */
   add(host: Host): void {
-    this.levels[this.levelOf(host)]?.add(host);
+    const level = this.levelOf(host);
+    this.levels[level] ??= [];
+    this.levels[level].push(host);
     this.count(host, 1);
   }
 
   remove(host: Host): void {
-    this.levels[this.levelOf(host)]?.delete(host);
+    const level = this.levels[this.levelOf(host)];
+    level?.splice(level.lastIndexOf(host), 1);
     this.count(host, -1);
   }
 
@@ -30,7 +33,7 @@ export class Shelves {
     const lowest = this.levelOf(size);
     for (let step = 0; step <= LEVELS - lowest; step++) {
       const level = this.levels[order === 'emptiest' ? LEVELS - step : lowest + step];
-      if (level?.size) for (const host of level) if (!visitor(host)) return;
+      if (level) for (const host of level) if (!visitor(host)) return;
     }
   }
 

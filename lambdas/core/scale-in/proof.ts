@@ -5,7 +5,7 @@ import type { ManagedGroup } from '../groups/managed-group';
 import { isProtected, rebalancesZones } from '../groups/standing';
 import { ZoneCounts } from '../groups/zones';
 import type { Headroom } from '../headroom';
-import { getOrAdd, tally } from '../lists';
+import { getOrAdd, isPresent, tally } from '../lists';
 import type { Member, Service, Task } from '../model';
 import type { Host } from '../placement/host';
 import type { Layout } from '../placement/layout';
@@ -106,7 +106,7 @@ export class Proof {
     const { room, workloads } = this.layout;
     // A quarantined service's stable tasks pin their instance. Its others are about to fail anyway.
     const wanted = tasks.filter((task) => !this.context.isQuarantined(task.service));
-    const load = [...wanted.flatMap((task) => workloads.ofTask(task) ?? []), ...host.guests];
+    const load = [...wanted.map((task) => workloads.ofTask(task)).filter(isPresent), ...host.guests];
     const reason =
       this.whyLastTasks(wanted) ??
       this.whySpreadIsUnsure(host, wanted) ??

@@ -1,7 +1,7 @@
 // What to launch for the waiting tasks that the room does not hold.
 import type { Waiting } from '../demand/waiting';
 import type { Blueprint } from '../groups/blueprint';
-import { groupBy, sumOf } from '../lists';
+import { gather, groupBy, sumOf } from '../lists';
 import { pack } from '../packing';
 import { fits, type Host, lodge, portsLeftOn, suits } from '../placement/host';
 import type { Workload } from '../placement/workload';
@@ -99,17 +99,17 @@ function loadsOf(bins: readonly Bin[], needs: readonly Need[]): Load[] {
       limit: expected?.length ?? growth.mayAdd,
     })),
   );
-  const queues = items.map((same) => same.flatMap(({ need }) => Array<Need>(need.count).fill(need)));
+  const queues = items.map((same) => gather(same, ({ need }) => Array<Need>(need.count).fill(need)));
   return patterns.flatMap(({ bin: index, contents, copies }) => {
     const bin = bins[index];
-    const takeTasks = () => [...contents].flatMap(([item, count]) => queues[item]?.splice(-count) ?? []);
+    const takeTasks = () => gather(contents, ([item, count]) => queues[item]?.splice(-count) ?? []);
     return bin ? Array.from({ length: copies }, () => ({ bin, tasks: takeTasks() })) : [];
   });
 }
 
 function buyLoads(loads: readonly Load[]): void {
   for (const [growth, own] of groupBy(loads, ({ bin }) => bin.growth)) {
-    const boughtFor = own.flatMap(({ bin, tasks }) => (bin.expected ? [] : tasks));
+    const boughtFor = gather(own, ({ bin, tasks }) => (bin.expected ? [] : tasks));
     const reason = reasonFor(boughtFor.length, boughtFor);
     for (const { bin, tasks } of own) {
       const needs = tasks.map(({ workload }) => workload);

@@ -1,7 +1,7 @@
 import type { Context } from '../context';
 import type { ManagedGroup } from '../groups/managed-group';
 import type { Headroom } from '../headroom';
-import { groupBy } from '../lists';
+import { gather, groupBy } from '../lists';
 import type { Layout } from '../placement/layout';
 import { buyFor } from './buy';
 import { Growth } from './growth';
@@ -43,7 +43,7 @@ export function planScaleOut(
 }
 
 function noteWhoWasBoughtFor(context: Context, growths: readonly Growth[]): void {
-  const guests = growths.flatMap(({ planned }) => planned.flatMap(({ host }) => host.guests));
+  const guests = gather(growths, ({ planned }) => gather(planned, ({ host }) => host.guests));
   const newest = newestRegistration(context);
   for (const service of new Set(guests.map((guest) => guest.service))) {
     if (service) noteLaunchFor(context, service, newest);

@@ -1,5 +1,4 @@
 import type * as EC2 from '@aws-sdk/client-ec2';
-import { frozen } from '../description';
 import { launch } from '../ec2/lifecycle';
 import type { Pool } from '../ec2/market';
 import type { Group } from '../groups/group';
@@ -97,7 +96,7 @@ function createFleet(region: Region, request: Request): EC2.CreateFleetResult {
   first.origin.cluster.meter.noteLaunchCall();
   if (total > spot) fill(region, request, 'on-demand', total - spot, result);
   if (spot > 0) fill(region, request, 'spot', spot, result);
-  return frozen(result);
+  return result;
 }
 
 function questions(region: Region, request: Request): Question[] {

@@ -42,9 +42,9 @@ export function serve(region: Region, service: ServiceName, definitions: Definit
   const operation = (action: string, { limit, writes, asks, handle }: Definition): Operation => ({
     authorizations: (input) =>
       (asks?.(input) ?? [{ resource: '*' }]).map((question) => ({
-        action: `${service}:${action}`,
-        context: {},
-        ...question,
+        action: question.action ?? `${service}:${action}`,
+        resource: question.resource,
+        context: question.context ?? {},
       })),
     handle(input) {
       if (!region.traffic.admits(service, action, typeof limit === 'function' ? limit(input) : limit))

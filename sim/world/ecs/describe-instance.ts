@@ -1,5 +1,4 @@
 import type { Attribute, ContainerInstance, Resource } from '@aws-sdk/client-ecs';
-import { frozen } from '../description';
 import { AGENT_VERSION, type Instance } from '../ec2/instance';
 import type { Size } from '../views';
 
@@ -36,12 +35,10 @@ function resources(instance: Instance, size: Size, ports: Iterable<string>, gpus
 const unchanging = new WeakMap<Instance, { attributes: Attribute[]; registeredResources: Resource[] }>();
 
 export function describeContainerInstance(instance: Instance): ContainerInstance {
-  const fixed =
-    unchanging.get(instance) ??
-    frozen({
-      attributes: [...instance.attributes].map(([name, value]) => (value ? { name, value } : { name })),
-      registeredResources: resources(instance, instance.registered, instance.reservedPorts, instance.type.gpus),
-    });
+  const fixed = unchanging.get(instance) ?? {
+    attributes: [...instance.attributes].map(([name, value]) => (value ? { name, value } : { name })),
+    registeredResources: resources(instance, instance.registered, instance.reservedPorts, instance.type.gpus),
+  };
   unchanging.set(instance, fixed);
   return {
     containerInstanceArn: instance.arn,

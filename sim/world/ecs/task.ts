@@ -1,6 +1,5 @@
 import type { Task as TaskReply, TaskStopCode } from '@aws-sdk/client-ecs';
 import type { Cluster } from '../cluster';
-import { frozen } from '../description';
 import type { Instance } from '../ec2/instance';
 import { type Load, NO_LOAD } from '../meter';
 import { arnOf, HOUR, SECOND } from '../names';
@@ -86,7 +85,7 @@ export class Task implements TaskView {
   }
 
   describe(): TaskReply {
-    this.reply ??= frozen(describeTask(this));
+    this.reply ??= describeTask(this);
     return this.reply;
   }
 
