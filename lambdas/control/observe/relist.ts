@@ -73,8 +73,8 @@ export async function relist(listing: TaskListing, job: Relisting): Promise<Task
       if (!tasks.some(({ arn }) => arn === task.arn)) tasks.push(task);
     const signature = tasks.length >= instance.taskCount ? signatureOf(instance) : undefined;
     entries[instance.arn] = relisted.has(instance)
-      ? { signature, listedAt: job.now, tasks }
-      : { signature: earlier?.signature, listedAt: earlier?.listedAt ?? 0, tasks };
+      ? { listedAt: job.now, signature, tasks }
+      : { listedAt: earlier?.listedAt ?? 0, signature: earlier?.signature, tasks };
   }
   const elsewhere = whole
     ? [...listing.elsewhere.filter((arn) => running.has(arn)), ...described.elsewhere]
