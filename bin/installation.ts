@@ -1,6 +1,6 @@
 // Finds the deployed stack by the output that the construct adds to it.
 import { paginateDescribeStacks, type Stack } from '@aws-sdk/client-cloudformation';
-import { z } from 'zod';
+import * as z from 'zod';
 import { cloudFormationClient } from '../lambdas/aws/clients';
 import type { Runtime } from '../lambdas/aws/runtime';
 import { InputError, messageOf } from '../lambdas/core/errors';

@@ -1,5 +1,5 @@
 // The fields of Auto Scaling's and EC2's replies that a snapshot holds. These too are the allow-list.
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, list, name, text, time } from './fields';
 
 const template = z.object({ LaunchTemplateId: text, LaunchTemplateName: text, Version: text }).optional();

@@ -1,5 +1,5 @@
 // The fields of ECS's replies that a snapshot holds. Parsing drops all others, so these are also the allow-list.
-import { z } from 'zod';
+import * as z from 'zod';
 import { CPU_PATTERN, MEMORY_PATTERN } from '../../lambdas/aws/translate/size';
 import { count, list, name, text, time } from './fields';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** In the year 5138. A larger number is in milliseconds. */
 const LATEST_EPOCH_SECONDS = 1e11;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../lambdas/core/errors';
 import { FORMAT_VERSION, nameIn } from '../../lambdas/core/names';
 import * as ec2 from './ec2-items';

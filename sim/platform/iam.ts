@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { getOrAdd } from '../../lambdas/core/lists';
 import type { VirtualClock } from '../clock';
 import { ACCOUNT, type Authorization, REGION } from '../cloud';

@@ -1,5 +1,5 @@
 // The kinds of value in a scenario. YAML turns 8080 and true into non-strings, and people quote numbers.
-import { z } from 'zod';
+import * as z from 'zod';
 import { nearest } from '../../lambdas/core/settings/spelling';
 import { MAX_MINUTES } from './limits';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { GroupSpec } from '../world';
 import { amount, count, cpu, fields, flag, list, memory, name, os, port, seconds, tags, zone } from './fields';
 import { MAX_INSTANCES } from './limits';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { InputError } from '../../lambdas/core/errors';
 import { findInstanceType } from '../world/catalogue';
 import { suggest } from './fields';

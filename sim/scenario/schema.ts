@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Behaviours } from '../world';
 import { amount, count, fields, flag, list, minute, name, zone } from './fields';
 import { group } from './groups';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { PlacementSpec, TaskSpec } from '../world';
 import { parseQuery } from '../world/ecs/query';
 import { amount, count, cpu, fields, flag, list, memory, minute, name, os, port, seconds, tags, zone } from './fields';

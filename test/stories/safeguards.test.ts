@@ -56,7 +56,7 @@ it('the second look after DRAINING: a job that lands in the last moment gets its
     return undefined;
   };
   await until(() => statusOf(B) === 'DRAINING');
-  await run(1);
+  await run(2);
   expect([statusOf(B), endings(drains())]).toEqual(['ACTIVE', ['Undone']]);
 });
 

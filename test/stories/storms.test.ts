@@ -39,10 +39,10 @@ describe('a storm', () => {
     // A demand that no reply of ECS shows, and that no instance meets.
     service('web').primary.demand.queries.push(() => false);
     cluster.setDesired('web', 10);
-    await run(48);
+    await run(68);
     const [quarantine] = await history('quarantine');
     expect(quarantine).toMatchObject({ count: 2, reason: expect.stringContaining('went unused') });
-    expect(quarantine?.minute).toBeGreaterThan(27);
+    expect(quarantine?.minute).toBeGreaterThan(2 * 27);
     expect((await result()).launches).toBe(2);
   });
 

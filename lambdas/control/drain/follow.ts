@@ -8,12 +8,12 @@ import { HOUR, MINUTE, SECOND } from '../../core/time';
 import { plural } from '../../core/words';
 import { Holding } from '../lease';
 import { isDrained, type Look, mayBeUnregistered, tasksLeftOn } from './progress';
-import { updateDrain } from './records';
+import { IDLE_SECONDS, updateDrain } from './records';
 import { Check, type Step, TERMINATING_SECONDS } from './step';
 import { terminateDrained } from './terminate';
 
-/** Each check is paid for. The longest stays within the time after which the poll takes an execution for dead. */
-const CHECK_SECONDS = { replacing: 60, draining: 30, drained: 15, terminating: TERMINATING_SECONDS, idle: 120 };
+/** Each check is paid for. */
+const CHECK_SECONDS = { draining: 30, drained: 15, terminating: TERMINATING_SECONDS };
 const TAKES_EFFECT_MS = 30 * SECOND;
 /** Managed scaling scales in after 15 low minutes, and no sooner than 15 minutes after it scaled out. */
 const ASSIST_PATIENCE_MS = 35 * MINUTE;
@@ -40,15 +40,12 @@ export async function followDrain(check: Check, look: Look, member: Member | und
   if (mustDrain) await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
   if (!isDrained(drain, look)) {
     const reason = `Waiting for ${plural(tasksLeftOn(look), 'task')} to stop`;
-    // A replacement takes 40 s to count as healthy, and only then does the old task get its 30 s to stop.
-    const early =
-      isChosen(drain.cause) && check.now - drain.startedAt < MINUTE && !look.tasks.some((task) => task.stopping);
-    return check.wait(CHECK_SECONDS[early ? 'replacing' : 'draining'], reason, { emptySince: undefined });
+    return check.wait(CHECK_SECONDS.draining, reason, { emptySince: undefined });
   }
   const emptySince = drain.emptySince ?? check.now;
   if (endsInTermination(drain.cause)) return terminate(check, look, emptySince);
   const reason = drain.cause === 'park' ? 'Parked until the waves are over' : 'Waiting for ECS to remove it';
-  return check.wait(CHECK_SECONDS.idle, reason, { emptySince });
+  return check.wait(IDLE_SECONDS, reason, { emptySince });
 }
 
 /** Asked at every check, since a task can arrive or become protected after the drain was planned. */

@@ -1,5 +1,6 @@
 // Putting services in quarantine, and trying them again.
 import type { Context } from '../context';
+import { LONGEST_ECS_BACK_OFF_MS } from '../demand/messages';
 import { activeDeploymentsOf } from '../demand/waiting';
 import type { ManagedGroup } from '../groups/managed-group';
 import { groupBy } from '../lists';
@@ -9,7 +10,7 @@ import type { Layout } from '../placement/layout';
 import { primaryOf } from '../placement/workload';
 import type { Failure } from '../records';
 import { growingPause, HOUR, MINUTE } from '../time';
-import { type Evidence, LONGEST_ECS_BACK_OFF_MS, type Storm, stormOf, weigh, withinWindow } from './evidence';
+import { type Evidence, type Storm, stormOf, weigh, withinWindow } from './evidence';
 import { waitsOf } from './excuses';
 import { isExempt } from './exempt';
 import { healthOf, isHealthy } from './health';

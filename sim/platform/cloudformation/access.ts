@@ -1,5 +1,5 @@
 // Resources that say who may do what.
-import { z } from 'zod';
+import * as z from 'zod';
 import { ACCOUNT } from '../../cloud';
 import { queueArn } from '../queues';
 import { type Context, inert, type Provisioned, provider } from './provider';

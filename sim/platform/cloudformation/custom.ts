@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { understand } from '../template';
 import { STACK_ID } from './intrinsics';
 import type { Context, Provider } from './provider';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { VirtualClock } from '../../clock';
 import type { DynamoDb } from '../dynamodb/service';
 import type { EventBridge } from '../events/bridge';

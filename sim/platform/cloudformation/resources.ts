@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ACCOUNT, REGION } from '../../cloud';
 import { MINUTE } from '../../world/names';
 import { tableArn } from '../dynamodb/service';

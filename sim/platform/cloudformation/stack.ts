@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DescribeStacksInput } from '@aws-sdk/client-cloudformation';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Cloud } from '../../cloud';
 import { serviceError } from '../errors';
 import { oneOrMany, STACK_NAME, type Template, understand } from '../template';

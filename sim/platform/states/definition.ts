@@ -1,5 +1,5 @@
 // The part of the Amazon States Language that the simulator runs.
-import { z } from 'zod';
+import * as z from 'zod';
 import { understand } from '../template';
 import { path, payloadTemplate } from './paths';
 
