@@ -16,12 +16,9 @@ export function consolidate(scene: Scene, search: Search): Surplus {
   return paysOff(parking, plain) ? parking : plain;
 }
 
-/** Parked tasks move for nothing, so it must gain more instances than it parks. As many will do when it comes cheap. */
-function paysOff({ removed, parked }: Surplus, plain: Surplus): boolean {
-  const gain = removed.length - plain.removed.length;
-  const isCheap = plain.removed.length > 0 && parked.some(({ tasks }) => tasks.length === 0);
-  return gain > parked.length || (gain === parked.length && isCheap);
-}
+/** Parked tasks move for nothing, so it must gain more instances than it parks. */
+const paysOff = ({ removed, parked }: Surplus, plain: Surplus): boolean =>
+  removed.length - plain.removed.length > parked.length;
 
 /** Parking is given up once fewer instances can go than it parks. */
 function stillSpare(scene: Scene, search: Search): Surplus {
