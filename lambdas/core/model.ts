@@ -175,7 +175,6 @@ export interface LaunchActivity {
     readonly fault: LaunchFault;
     /** Set when the message tells. */
     readonly purchase?: Purchase;
-    readonly zone?: string;
     readonly message: string;
   };
 }

@@ -23,11 +23,7 @@ function toLaunchActivity(reply: Reply<Activity>): LaunchActivity {
   if (!ended && !stuck) return activity;
 
   const purchase = purchaseIn(message);
-  // The message goes on to recommend other zones, so only the one in parentheses counts.
-  const zone =
-    /Availability Zone[^(.]*\(([a-z0-9-]+)\)/.exec(message)?.[1] ??
-    /"Availability Zone"\s*:\s*"([^"]+)"/.exec(reply.Details ?? '')?.[1];
-  return { ...activity, failure: { fault, ...(purchase && { purchase }), ...(zone && { zone }), message } };
+  return { ...activity, failure: { fault, ...(purchase && { purchase }), message } };
 }
 
 function purchaseIn(message: string): Purchase | undefined {

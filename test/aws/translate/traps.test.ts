@@ -95,7 +95,7 @@ it.each([
   },
 );
 
-it('blames the zone that was short, not those that AWS recommends, and skips terminations', () => {
+it('reads why a launch failed, and skips terminations', () => {
   const StatusMessage =
     'Could not launch On-Demand Instances. We currently do not have sufficient m5.large capacity in the Availability Zone you requested (us-east-1b). You can get it by choosing us-east-1a.';
   const activity = (Description) => ({
@@ -107,7 +107,7 @@ it('blames the zone that was short, not those that AWS recommends, and skips ter
   });
   expect(
     toLaunchActivities([activity('Launching a new EC2 instance.'), activity('Terminating EC2 instance: i-1')], 0),
-  ).toMatchObject([{ failure: { fault: 'capacity', purchase: 'on-demand', zone: 'us-east-1b' } }]);
+  ).toMatchObject([{ failure: { fault: 'capacity', purchase: 'on-demand' } }]);
 });
 
 it('does not take a restarted instance for a new one, nor a group’s for unattached', () => {

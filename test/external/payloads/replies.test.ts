@@ -67,7 +67,7 @@ const SUMMARIES = {
   },
   scalingActivities(reply) {
     const [{ failure }] = toLaunchActivities([reply], 0);
-    return failure ? words(failure.fault, failure.purchase, failure.zone) : 'launched';
+    return failure ? words(failure.fault, failure.purchase) : 'launched';
   },
 };
 
@@ -126,9 +126,9 @@ const EXPECTED = {
   'DescribeContainerInstances/recorded-ecs-container-instance-subnet-1':
     /containerInstances\[0\].remainingResources is missing/,
   'DescribeScalingActivities/cli-example-1': ['launched'],
-  'DescribeScalingActivities/cli-example-2': ['capacity spot us-west-2b'],
-  'DescribeScalingActivities/docs-cancelled': ['other us-west-2b'],
-  'DescribeScalingActivities/docs-failed': ['capacity spot us-west-2b'],
+  'DescribeScalingActivities/cli-example-2': ['capacity spot'],
+  'DescribeScalingActivities/docs-cancelled': ['other'],
+  'DescribeScalingActivities/docs-failed': ['capacity spot'],
   'DescribeServices/cli-example-1': ['100-200% rolling 10/10 EC2'],
   'DescribeServices/recorded-ecs-service-1': ['50-200% rolling 2/2 elsewhere'],
   'DescribeServices/recorded-ecs-service-autoscaling-onhours-1': ['100-200% rolling 0/0 EC2 COMPLETED'],
