@@ -12,6 +12,7 @@ export const TRACES = {
 export interface Workload {
   readonly trace: keyof typeof TRACES;
   readonly placement: 'spread' | 'binpack';
+  readonly seed?: number;
 }
 
 export const WORKLOADS = (['taxi', 'elb', 'twitter'] as const).flatMap((trace) =>
@@ -29,7 +30,7 @@ const INSTANCE_CPU = 4096;
 const ZONES = 3;
 
 /** Every policy starts from the same cluster: what minute 0 needs, and one more instance in each zone. */
-export function trafficScenario(folder: string, { trace, placement }: Workload, days: number, seed = 1): ScenarioInput {
+export function trafficScenario(folder: string, { trace, placement, seed = 1 }: Workload, days: number): ScenarioInput {
   const minutes = days * 1440;
   const points = readTraceFile(join(folder, TRACES[trace]));
   const values = points.filter(([minute]) => minute <= minutes).map(([, value]) => value);

@@ -1,13 +1,20 @@
 // Cost and waiting on public traces, beside the baselines.
+import { sumOf } from '../../lambdas/core/lists';
 import { isolated } from './isolated';
 import { atMost, type Row } from './rows';
 import { type Contender, DAYS, type Run } from './traffic-run';
 import { WORKLOADS, type Workload } from './traffic-workloads';
 
-const DEFAULT: Contender = { name: 'default', policy: 'headroom' };
-const LEAN: Contender = { name: 'lean', policy: 'headroom', settings: { headroomTasks: 0 } };
-const ROOMY: Contender = { name: 'roomy', policy: 'headroom', settings: { headroomTasks: 5 } };
-const PRESETS = [LEAN, DEFAULT, ROOMY];
+const ours = (name: string, settings = {}): Contender => ({ name, policy: 'headroom', settings });
+const DEFAULT = ours('default');
+const NO_HEADROOM = ours('no headroom', { headroomTasks: 0 });
+const QUICK_SCALE_IN = { downPeriods: 1, downCooldownMinutes: 1 };
+const PRESETS = [
+  ours('lean', { headroomTasks: 0, ...QUICK_SCALE_IN }),
+  ours('quick', QUICK_SCALE_IN),
+  ours('roomy', { headroomTasks: 3, downPeriods: 10 }),
+];
+const SEEDS = [1, 2, 3, 4, 5];
 
 const managedScaling = (targetCapacity: number): Contender => ({
   name: `managed scaling at ${targetCapacity}`,
@@ -29,19 +36,19 @@ const nameOf = ({ trace, placement }: Workload) => `${trace}, ${placement}`;
 export function measureTraffic(traces: string): Row[] {
   const done = new Map<string, Run>();
   const runs: Runs = (workload, contender) => {
-    const key = `${nameOf(workload)}: ${contender.name}`;
+    const key = `${nameOf(workload)}: ${contender.name}, seed ${workload.seed ?? 1}`;
     const run = done.get(key) ?? isolated<Run>('traffic-run', 'runTraffic', [traces, workload, contender]);
     if (!done.has(key)) console.error(`  ${key}: ${describe(run)}`);
     done.set(key, run);
     return run;
   };
   const figures = WORKLOADS.flatMap((workload) =>
-    [...PRESETS, ...BASELINES].map((contender) => ({
+    [DEFAULT, ...PRESETS, ...BASELINES].map((contender) => ({
       measure: `${nameOf(workload)}: ${contender.name}`,
       figure: describe(runs(workload, contender)),
     })),
   );
-  return [...figures, ...defaultRows(runs), ...taxiRows(runs), ...bothAtOnce(runs)];
+  return [...figures, ...defaultRows(runs), ...taxiRows(runs), ...seedRows(runs), ...bothAtOnce(runs)];
 }
 
 const describe = ({ hours, waitMinutes, moved, killed }: Run) =>
@@ -49,12 +56,12 @@ const describe = ({ hours, waitMinutes, moved, killed }: Run) =>
 
 function defaultRows(runs: Runs): Row[] {
   const sum = (workloads: Workload[], contender: Contender, figure: keyof Run) =>
-    workloads.reduce((total, workload) => total + runs(workload, contender)[figure], 0);
+    sumOf(workloads, (workload) => runs(workload, contender)[figure]);
   const ratio = (workloads: Workload[], figure: keyof Run) =>
     sum(workloads, DEFAULT, figure) / sum(workloads, MANAGED, figure);
   const spread = WORKLOADS.filter(({ placement }) => placement === 'spread');
   const taxi = spread.filter(({ trace }) => trace === 'taxi');
-  const killed = PRESETS.reduce((total, preset) => total + sum(WORKLOADS, preset, 'killed'), 0);
+  const killed = sumOf([DEFAULT, ...PRESETS], (contender) => sum(WORKLOADS, contender, 'killed'));
   return [
     ...WORKLOADS.map((one) => atMost(`Waiting over managed scaling's: ${nameOf(one)}`, ratio([one], 'waitMinutes'), 1)),
     atMost("Waiting over managed scaling's: all six", ratio(WORKLOADS, 'waitMinutes'), 0.5),
@@ -66,18 +73,27 @@ function defaultRows(runs: Runs): Row[] {
 
 function taxiRows(runs: Runs): Row[] {
   return WORKLOADS.filter(({ trace }) => trace === 'taxi').flatMap((workload) => {
-    const { hours, lowerBound } = runs(workload, LEAN);
+    const { hours, lowerBound } = runs(workload, NO_HEADROOM);
     return [
-      atMost(`Lean instance-hours over the lower bound: ${nameOf(workload)}`, hours / lowerBound, 1.1),
+      atMost(`Instance-hours without headroom over the lower bound: ${nameOf(workload)}`, hours / lowerBound, 1.1),
       atMost(`Tasks moved a day: ${nameOf(workload)}`, runs(workload, DEFAULT).moved / DAYS, 250),
     ];
   });
 }
 
-const beats = (ours: Run, theirs: Run): boolean =>
-  ours.hours <= theirs.hours &&
-  ours.waitMinutes <= theirs.waitMinutes &&
-  (ours.hours < theirs.hours || ours.waitMinutes < theirs.waitMinutes);
+/** Two targets are met narrowly, so this shows how much of that is chance. */
+const seedRows = (runs: Runs): Row[] =>
+  [DEFAULT, MANAGED].flatMap((contender) =>
+    SEEDS.map((seed) => ({
+      measure: `taxi, spread, seed ${seed}: ${contender.name}`,
+      figure: describe(runs({ trace: 'taxi', placement: 'spread', seed }, contender)),
+    })),
+  );
+
+const beats = (one: Run, other: Run): boolean =>
+  one.hours <= other.hours &&
+  one.waitMinutes <= other.waitMinutes &&
+  (one.hours < other.hours || one.waitMinutes < other.waitMinutes);
 
 function bothAtOnce(runs: Runs): Row[] {
   return WORKLOADS.flatMap((workload) =>
