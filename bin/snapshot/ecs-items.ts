@@ -61,6 +61,7 @@ const hosting = {
   networkConfiguration: z.object({ awsvpcConfiguration: z.object({ subnets: z.array(name) }).optional() }).optional(),
 };
 const revision = {
+  createdAt: time.optional(),
   ...hosting,
   id: text,
   status: name,

@@ -65,6 +65,7 @@ export interface Deployment {
   /** PRIMARY, ACTIVE, DRAINING or INACTIVE. */
   readonly status: string;
   readonly rollout?: 'IN_PROGRESS' | 'COMPLETED' | 'FAILED';
+  readonly createdAt?: number;
   readonly taskDefinitionArn: string;
   readonly desired: number;
   readonly running: number;

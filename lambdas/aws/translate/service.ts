@@ -54,6 +54,7 @@ function toDeployment(revision: Revision, kind: Deployment['kind'], service: Ser
     kind,
     status: required(revision.status, 'deployment status'),
     ...((rollout === 'IN_PROGRESS' || rollout === 'COMPLETED' || rollout === 'FAILED') && { rollout }),
+    createdAt: revision.createdAt?.getTime(),
     taskDefinitionArn: required(revision.taskDefinition ?? service.taskDefinition, 'taskDefinition'),
     desired: (kind === 'taskSet' ? revision.computedDesiredCount : revision.desiredCount) ?? 0,
     running: revision.runningCount ?? 0,

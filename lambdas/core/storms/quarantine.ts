@@ -64,7 +64,10 @@ function revisionOf(service: Service): string | undefined {
 function judgeUnhealthy(context: Context, service: Service, given: Evidence): void {
   const memory = context.serviceMemory(service.name);
   memory.revision = revisionOf(service);
-  const evidence = { ...given, failures: weigh(context, memory, given) };
+  // The revision that failed may have been replaced before it was ever judged.
+  const deployedAt = Math.max(0, ...activeDeploymentsOf(service).map(({ createdAt = 0 }) => createdAt));
+  const failures = given.failures.filter(({ at }) => at >= deployedAt);
+  const evidence = { ...given, failures: weigh(context, memory, { ...given, failures }) };
   const storm = stormOf(context, memory, evidence);
   if (memory.quarantine) review(context, memory, memory.quarantine, evidence);
   else if (storm) quarantine(context, memory, storm, evidence.health.stable);

@@ -34,6 +34,14 @@ describe('judging', () => {
     expect(decide(30, { instances: times(3, running(4, 20)), services: [web(12)] }).said).toEqual([]);
   });
 
+  it("does not hold a revision's failures against the one that replaced it before it was judged", () => {
+    const deployedAt = (seconds: number) => {
+      const services = [web(4, { deployments: [{ createdAt: second(seconds) }] })];
+      return timeline(failures(40, -170, -20))(0, { ...down, services }).said;
+    };
+    expect([deployedAt(-175), deployedAt(-15)]).toEqual([['quarantine'], []]);
+  });
+
   it('sees a failing task set beside a healthy one, and releases it when it is replaced', () => {
     const sets = (arn: string) => ({
       instances: [running(2)],
