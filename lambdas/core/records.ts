@@ -48,9 +48,6 @@ export interface Drain {
 /** A replacement has to start, takes 40 s to count as healthy, and only then does the old task get its 30 s to stop. */
 export const BUSY_DRAIN_SECONDS = 90;
 
-/** It had no task to move, and is not to be terminated. */
-export const isParkedEmpty = ({ cause, busy }: Drain): boolean => cause === 'park' && !busy;
-
 /** An instance whose drain was undone, and which is not chosen again for a while. */
 export interface Reprieve {
   readonly instanceId: string;

@@ -9,7 +9,7 @@ interface SdkClient {
   readonly config: { readonly defaultSigningName: ServiceName; maxAttempts(): Promise<number> };
 }
 
-/** The action comes from the command's schema, because class names do not survive minifying. */
+/** The action comes from the command's schema, because a bundler may rename its class. */
 interface SdkCommand {
   readonly schema: readonly [kind: number, namespace: string, action: string];
   readonly input: object;

@@ -56,8 +56,19 @@ it('the second look after DRAINING: a job that lands in the last moment gets its
     return undefined;
   };
   await until(() => statusOf(B) === 'DRAINING');
-  await run(2);
+  await run(1);
   expect([statusOf(B), endings(drains())]).toEqual(['ACTIVE', ['Undone']]);
+});
+
+it.each([0, 30])('the second look after DRAINING: a task that is protected %s s into it is saved', async (seconds) => {
+  const behaviours = { protectionHoldsDrain: false };
+  const { cluster, run, until, statusOf, drains } = await story({ ...oneSpare(), behaviours });
+  const [task] = cluster.instances.get(B).tasks;
+  await until(() => statusOf(B) === 'DRAINING');
+  await run(seconds / 60);
+  cluster.protectTask(task.arn);
+  await run(4);
+  expect([task.lastStatus, statusOf(B), endings(drains())]).toEqual(['RUNNING', 'ACTIVE', ['Undone']]);
 });
 
 it('waiting for STOPPED: a task with 300 s of deregistration is not cut short', async () => {

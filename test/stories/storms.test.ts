@@ -39,10 +39,11 @@ describe('a storm', () => {
     // A demand that no reply of ECS shows, and that no instance meets.
     service('web').primary.demand.queries.push(() => false);
     cluster.setDesired('web', 10);
-    await run(68);
+    // ECS repeats its message, and so earns the second round, only after six hours.
+    await run(6 * 60 + 45);
     const [quarantine] = await history('quarantine');
     expect(quarantine).toMatchObject({ count: 2, reason: expect.stringContaining('went unused') });
-    expect(quarantine?.minute).toBeGreaterThan(2 * 27);
+    expect(quarantine?.minute).toBeGreaterThan(6 * 60 + 27);
     expect((await result()).launches).toBe(2);
   });
 

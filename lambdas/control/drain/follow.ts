@@ -2,18 +2,24 @@
 import { hasJoined } from '../../core/groups/arrivals';
 import type { Member } from '../../core/model';
 import { METRICS } from '../../core/names';
-import { type Drain, endsInTermination, isChosen } from '../../core/records';
+import { BUSY_DRAIN_SECONDS, type Drain, endsInTermination, isChosen } from '../../core/records';
 import { byName, whyTasksStay } from '../../core/scale-in/blockers';
 import { HOUR, MINUTE, SECOND } from '../../core/time';
 import { plural } from '../../core/words';
 import { Holding } from '../lease';
 import { isDrained, type Look, mayBeUnregistered, tasksLeftOn } from './progress';
-import { IDLE_SECONDS, updateDrain } from './records';
+import { updateDrain } from './records';
 import { Check, type Step, TERMINATING_SECONDS } from './step';
 import { terminateDrained } from './terminate';
 
-/** Each check is paid for. */
-const CHECK_SECONDS = { draining: 30, drained: 15, terminating: TERMINATING_SECONDS };
+/** Each check is paid for. The longest stays within the time after which the poll takes an execution for dead. */
+const CHECK_SECONDS = {
+  replacing: BUSY_DRAIN_SECONDS / 2,
+  draining: 30,
+  drained: 15,
+  terminating: TERMINATING_SECONDS,
+  idle: 120,
+};
 const TAKES_EFFECT_MS = 30 * SECOND;
 /** Managed scaling scales in after 15 low minutes, and no sooner than 15 minutes after it scaled out. */
 const ASSIST_PATIENCE_MS = 35 * MINUTE;
@@ -40,12 +46,13 @@ export async function followDrain(check: Check, look: Look, member: Member | und
   if (mustDrain) await tools.instances.setStatus(cluster, [instance.arn], 'DRAINING');
   if (!isDrained(drain, look)) {
     const reason = `Waiting for ${plural(tasksLeftOn(look), 'task')} to stop`;
-    return check.wait(CHECK_SECONDS.draining, reason, { emptySince: undefined });
+    const early = isChosen(drain.cause) && check.now - drain.startedAt < MINUTE;
+    return check.wait(CHECK_SECONDS[early ? 'replacing' : 'draining'], reason, { emptySince: undefined });
   }
   const emptySince = drain.emptySince ?? check.now;
   if (endsInTermination(drain.cause)) return terminate(check, look, emptySince);
   const reason = drain.cause === 'park' ? 'Parked until the waves are over' : 'Waiting for ECS to remove it';
-  return check.wait(IDLE_SECONDS, reason, { emptySince });
+  return check.wait(CHECK_SECONDS.idle, reason, { emptySince });
 }
 
 /** Asked at every check, since a task can arrive or become protected after the drain was planned. */

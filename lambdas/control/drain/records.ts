@@ -1,6 +1,6 @@
 import { executionName } from '../../core/executions';
 import { FORMAT_VERSION } from '../../core/names';
-import { BUSY_DRAIN_SECONDS, type Drain, type DrainState, isChosen, isParkedEmpty } from '../../core/records';
+import { type Drain, type DrainState, isChosen } from '../../core/records';
 import { SECOND } from '../../core/time';
 import type { Tools } from '../tools';
 
@@ -9,8 +9,8 @@ const MOST_RACES = 5;
 const GROUP_LAGS_MS = 20 * SECOND;
 /** How long a group may take to show a call to terminate. */
 export const TERMINATION_SHOWS_MS = 45 * SECOND;
-/** For a drain that has nothing to do but wait. It stays within the time after which the poll takes one for dead. */
-export const IDLE_SECONDS = 120;
+/** A drain's first look comes once DRAINING has taken effect, and before ECS stops a task that has become protected. */
+const FIRST_WAIT_SECONDS = { empty: 10, busy: 45 };
 
 export type Opening = Pick<Drain, 'instanceId' | 'group' | 'cause' | 'reason' | 'busy' | 'unreachable' | 'toWarmPool'>;
 
@@ -68,21 +68,15 @@ export function takeOverDrain(
   });
 }
 
-/** Each check is paid for, so the first comes when DRAINING has surely taken effect and the drain may be over. */
-function firstWaitOf(drain: Drain): number {
-  if (!drain.busy) return isParkedEmpty(drain) ? IDLE_SECONDS : 10;
-  return isChosen(drain.cause) ? BUSY_DRAIN_SECONDS : 45;
-}
-
 export function startExecution({ executions }: Tools, cluster: string, drain: Drain): Promise<void> {
-  const { instanceId, execution, reason, group, cause } = drain;
+  const { instanceId, execution, reason, group, cause, busy } = drain;
   const state: DrainState = {
     formatVersion: FORMAT_VERSION,
     cluster,
     instanceId,
     execution,
     verdict: 'wait',
-    waitSeconds: firstWaitOf(drain),
+    waitSeconds: FIRST_WAIT_SECONDS[busy ? 'busy' : 'empty'],
     reason,
     figures: { group, cause },
   };

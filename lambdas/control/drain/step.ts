@@ -1,7 +1,7 @@
 import type { Drain, DrainState, HistoryAction } from '../../core/records';
 import { MINUTE } from '../../core/time';
 import type { Tools } from '../tools';
-import { IDLE_SECONDS, isJustTerminated, updateDrain } from './records';
+import { isJustTerminated, updateDrain } from './records';
 
 export type Step = Pick<DrainState, 'verdict' | 'waitSeconds' | 'reason'>;
 
@@ -9,6 +9,8 @@ export const TERMINATING_SECONDS = 20;
 /** A check makes five calls to ECS, so when many instances end at once, each is checked less often. */
 const CROWD = 25;
 const SECONDS_EACH = 1;
+/** Within the time after which the poll takes an execution for dead. */
+const LONGEST_WAIT_SECONDS = 120;
 
 /** One check of one drain. */
 export class Check {
@@ -36,7 +38,7 @@ export class Check {
 
   async wait(waitSeconds: number, reason: string, changes?: Partial<Drain>): Promise<Step> {
     const [, { drains }] = await Promise.all([this.update(changes), this.tools.store.notes(this.cluster)]);
-    const spaced = Math.min(IDLE_SECONDS, drains.length > CROWD ? drains.length * SECONDS_EACH : 0);
+    const spaced = Math.min(LONGEST_WAIT_SECONDS, drains.length > CROWD ? drains.length * SECONDS_EACH : 0);
     return { verdict: 'wait', waitSeconds: Math.max(waitSeconds, spaced), reason };
   }
 

@@ -1,8 +1,4 @@
 import type { Service, ServiceEvent } from '../model';
-import { MINUTE } from '../time';
-
-/** ECS waits up to 27 minutes between attempts. */
-export const LONGEST_ECS_BACK_OFF_MS = 30 * MINUTE;
 
 /** "was": the "is unable to place a task in ZONE" of zone rebalancing comes from a service that lacks nothing. */
 const UNPLACED = /was unable to (?:place a task|reach steady state(?!.*unable to scale in))/i;

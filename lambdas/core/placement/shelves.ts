@@ -23,8 +23,10 @@ export class Shelves {
   }
 
   remove(host: Host): void {
-    const level = this.levels[this.levelOf(host)];
-    level?.splice(level.lastIndexOf(host), 1);
+    const level = this.levels[this.levelOf(host)] ?? [];
+    const index = level.lastIndexOf(host);
+    if (index < 0) throw new Error(`${host.id} was changed while it was in the room`);
+    level.splice(index, 1);
     this.count(host, -1);
   }
 

@@ -1,6 +1,6 @@
 // Once the checks have passed, what was spare at all of them drains, wave by wave.
 import type { Pending } from '../memory';
-import { BUSY_DRAIN_SECONDS, endsInTermination, isChosen, isParkedEmpty } from '../records';
+import { BUSY_DRAIN_SECONDS, endsInTermination, isChosen } from '../records';
 import { HOUR } from '../time';
 import type { Figures, WaitLoop } from '../wait-loop';
 import { plural } from '../words';
@@ -8,7 +8,7 @@ import { isParked } from './parking';
 import type { Candidate } from './proof';
 import { budgetOf, findSurplus, parkingOf, removalOf, type Scene, type Search, type Surplus } from './surplus';
 
-/** A wave's check comes just after the first check of its drains. */
+/** Each check is paid for, so a wave's comes just after that which may end its drains. */
 export const WAVE_SECONDS = { busy: BUSY_DRAIN_SECONDS + 5, overrun: 30 };
 /** Keeps an execution well within the 25,000 events of its history. What is left is found again. */
 const LONGEST_WAVES_MS = 6 * HOUR;
@@ -32,10 +32,10 @@ export const searchOf = ({ spare = [], toPark = [] }: Pending): Search => ({
 
 /** An empty instance that is parked, or waits for managed scaling, holds nothing up. */
 export const isWaveRunning = ({ context }: Scene): boolean =>
-  context.notes.drains.some((drain) => {
-    const isIdle = isParkedEmpty(drain) || (drain.emptySince !== undefined && !endsInTermination(drain.cause));
-    return isChosen(drain.cause) && drain.phase === 'draining' && !isIdle;
-  });
+  context.notes.drains.some(
+    ({ cause, phase, emptySince }) =>
+      isChosen(cause) && phase === 'draining' && (endsInTermination(cause) || !emptySince),
+  );
 
 export function startWave(scene: Scene, loop: WaitLoop, pending: Pending): void {
   const { context } = scene;

@@ -1,6 +1,6 @@
 // The Polling strategy: act on what ECS itself says of a service that is short of tasks.
 import type { Context } from '../context';
-import { complaintOf, LONGEST_ECS_BACK_OFF_MS } from '../demand/messages';
+import { complaintOf } from '../demand/messages';
 import { placedTasksOf } from '../demand/waiting';
 import type { Service } from '../model';
 import type { Layout } from '../placement/layout';
@@ -55,22 +55,16 @@ export function buyOnEcsWord(
   const newest = newestRegistration(context);
   for (const { workload } of layout.waiting) {
     const { service } = workload;
-    const saidAt = (service && complaints.get(service)) ?? 0;
-    if (!service || saidAt <= newest || agreed(workload) || isAnswered(context, service, saidAt)) continue;
+    if (!service || (complaints.get(service) ?? 0) <= newest || agreed(workload)) continue;
+    const { unused } = context.serviceMemory(service.name);
+    // The instance that was bought since ECS spoke may have been removed again, unused, while ECS backed off.
+    if (unused && (unused.onWord >= MOST_UNUSED_ON_WORD || (complaints.get(service) ?? 0) <= unused.at)) continue;
     const offer = cheapestOffer(offersFor(growths, workload, mightFit));
     const reason = `ECS says that it cannot place ${service.name}`;
     if (!offer?.growth.add({ ...offer, needs: [workload], reason })) continue;
     noteLaunchFor(context, service, newest, true);
     return;
   }
-}
-
-/** What was bought since ECS spoke may have gone again, unused, while ECS backed off. It does not repeat itself. */
-function isAnswered(context: Context, service: Service, saidAt: number): boolean {
-  const { unused } = context.serviceMemory(service.name);
-  if (!unused) return false;
-  const mayBeBackingOff = saidAt <= unused.at && context.now - unused.at < LONGEST_ECS_BACK_OFF_MS;
-  return mayBeBackingOff || unused.onWord >= MOST_UNUSED_ON_WORD;
 }
 
 /** Launches count as one round until an instance registers between them. */

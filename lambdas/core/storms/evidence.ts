@@ -1,6 +1,5 @@
 // Whether a service that is not holding its tasks is storming.
 import type { Context } from '../context';
-import { LONGEST_ECS_BACK_OFF_MS } from '../demand/messages';
 import type { Memory, ServiceMemory } from '../memory';
 import type { Cluster } from '../model';
 import type { Failure } from '../records';
@@ -15,6 +14,8 @@ import { type Health, healthOf, isHealthy, STABLE_AFTER_MS } from './health';
 const JUDGE_EVERY_MS = 30 * SECOND;
 const FAILURES_IN_A_ROW = 10;
 const UNUSED_ROUNDS = 2;
+/** ECS waits up to 27 minutes between attempts. */
+export const LONGEST_ECS_BACK_OFF_MS = 30 * MINUTE;
 /** Time enough for ten attempts at that pace. */
 const LONGEST_STREAK_MS = 6 * HOUR;
 /** How far an event's time may be from when we see what it tells of. */

@@ -1,6 +1,5 @@
 // Putting services in quarantine, and trying them again.
 import type { Context } from '../context';
-import { LONGEST_ECS_BACK_OFF_MS } from '../demand/messages';
 import { activeDeploymentsOf } from '../demand/waiting';
 import type { ManagedGroup } from '../groups/managed-group';
 import { groupBy } from '../lists';
@@ -10,7 +9,7 @@ import type { Layout } from '../placement/layout';
 import { primaryOf } from '../placement/workload';
 import type { Failure } from '../records';
 import { growingPause, HOUR, MINUTE } from '../time';
-import { type Evidence, type Storm, stormOf, weigh, withinWindow } from './evidence';
+import { type Evidence, LONGEST_ECS_BACK_OFF_MS, type Storm, stormOf, weigh, withinWindow } from './evidence';
 import { waitsOf } from './excuses';
 import { isExempt } from './exempt';
 import { healthOf, isHealthy } from './health';
@@ -64,8 +63,9 @@ function revisionOf(service: Service): string | undefined {
 function judgeUnhealthy(context: Context, service: Service, given: Evidence): void {
   const memory = context.serviceMemory(service.name);
   memory.revision = revisionOf(service);
-  // The revision that failed may have been replaced before it was ever judged.
+  // What failed may have been replaced before it was ever judged, or under the same task definition.
   const deployedAt = Math.max(0, ...activeDeploymentsOf(service).map(({ createdAt = 0 }) => createdAt));
+  if (memory.failing && memory.failing.since < deployedAt) memory.failing = undefined;
   const failures = given.failures.filter(({ at }) => at >= deployedAt);
   const evidence = { ...given, failures: weigh(context, memory, { ...given, failures }) };
   const storm = stormOf(context, memory, evidence);

@@ -42,6 +42,14 @@ describe('judging', () => {
     expect([deployedAt(-175), deployedAt(-15)]).toEqual([['quarantine'], []]);
   });
 
+  it('does not stop a service for what failed before it was deployed again', () => {
+    const decide = timeline([...failures(1, 125, 125), ...failures(40, 1, 100)], STOP);
+    decide(0, down);
+    expect(decide(100, down).said).toEqual(['quarantine']);
+    const redeployed = { ...down, services: [web(4, { deployments: [{ createdAt: second(110) }] })] };
+    expect(decide(140, redeployed).stop).toBeUndefined();
+  });
+
   it('sees a failing task set beside a healthy one, and releases it when it is replaced', () => {
     const sets = (arn: string) => ({
       instances: [running(2)],
