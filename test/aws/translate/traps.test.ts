@@ -54,6 +54,12 @@ it('does not count protection that has expired', () => {
   ]).toEqual(['b']);
 });
 
+it.each(['deployments', 'taskSets'])('reads when each of its %s began, since no earlier failure counts', (kind) => {
+  const revision = { status: 'PRIMARY', createdAt: new Date(5000), updatedAt: new Date(9000) };
+  const reply = { serviceName: 'web', serviceArn: 'service/web', taskDefinition: 'web:2', [kind]: [revision] };
+  expect(toService(reply).deployments).toMatchObject([{ createdAt: 5000 }]);
+});
+
 it('tells each revision’s home while a service moves from Fargate to EC2', () => {
   const { deployments } = toService({
     serviceName: 'web',
