@@ -17,7 +17,7 @@ export function minBy<T>(items: Iterable<T>, score: (item: T) => number): T | un
   return best;
 }
 
-/** `flatMap` for the lists that grow with a cluster. V8's own takes ten times as long for each item. */
+/** `flatMap` for the lists that grow with a cluster. V8's own is slow for each item. */
 export function gather<T, Part>(items: Iterable<T>, partsOf: (item: T) => Iterable<Part>): Part[] {
   const parts: Part[] = [];
   for (const item of items) for (const part of partsOf(item)) parts.push(part);

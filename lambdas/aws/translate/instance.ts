@@ -1,5 +1,4 @@
 import type * as Ecs from '@aws-sdk/client-ecs';
-import { getOrAdd } from '../../core/lists';
 import type { Instance, Port, Size } from '../../core/model';
 import { type Reply, required } from './reply';
 
@@ -52,13 +51,7 @@ function gpusIn(resources: Resources): number | undefined {
   return gpus && (gpus.stringSetValue?.length || gpus.integerValue || 0);
 }
 
-/** Every instance names the same few, and a string that is built anew has to be hashed anew. */
-const knownPorts = { tcp: new Map<string, Port>(), udp: new Map<string, Port>() };
-
-function portsIn(resources: Resources): Port[] {
-  const of = (name: string, protocol: keyof typeof knownPorts) =>
-    (named(resources, name)?.stringSetValue ?? []).map((port) =>
-      getOrAdd(knownPorts[protocol], port, (): Port => `${protocol}/${Number(port)}`),
-    );
-  return of('PORTS', 'tcp').concat(of('PORTS_UDP', 'udp'));
-}
+const portsIn = (resources: Resources): Port[] => [
+  ...(named(resources, 'PORTS')?.stringSetValue ?? []).map((port): Port => `tcp/${Number(port)}`),
+  ...(named(resources, 'PORTS_UDP')?.stringSetValue ?? []).map((port): Port => `udp/${Number(port)}`),
+];

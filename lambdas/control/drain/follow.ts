@@ -8,13 +8,13 @@ import { HOUR, MINUTE, SECOND } from '../../core/time';
 import { plural } from '../../core/words';
 import { Holding } from '../lease';
 import { isDrained, type Look, mayBeUnregistered, tasksLeftOn } from './progress';
-import { updateDrain } from './records';
+import { FIRST_WAIT_SECONDS, updateDrain } from './records';
 import { Check, type Step, TERMINATING_SECONDS } from './step';
 import { terminateDrained } from './terminate';
 
 /** Each check is paid for. The longest stays within the time after which the poll takes an execution for dead. */
 const CHECK_SECONDS = {
-  replacing: BUSY_DRAIN_SECONDS / 2,
+  replacing: BUSY_DRAIN_SECONDS - FIRST_WAIT_SECONDS.busy,
   draining: 30,
   drained: 15,
   terminating: TERMINATING_SECONDS,

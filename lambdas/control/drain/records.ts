@@ -9,8 +9,8 @@ const MOST_RACES = 5;
 const GROUP_LAGS_MS = 20 * SECOND;
 /** How long a group may take to show a call to terminate. */
 export const TERMINATION_SHOWS_MS = 45 * SECOND;
-/** A drain's first look comes once DRAINING has taken effect, and before ECS stops a task that has become protected. */
-const FIRST_WAIT_SECONDS = { empty: 10, busy: 45 };
+/** The first look comes once DRAINING has taken effect, and before a replacement is healthy and the old task stops. */
+export const FIRST_WAIT_SECONDS = { empty: 10, busy: 45 };
 
 export type Opening = Pick<Drain, 'instanceId' | 'group' | 'cause' | 'reason' | 'busy' | 'unreachable' | 'toWarmPool'>;
 

@@ -37,9 +37,7 @@ export function learn(cluster: Cluster, group: Group, instances: readonly Instan
   const newest = newestLast.at(-1);
   if (!newest) return;
   const sizes: Learned['sizes'] = { ...memory.learned?.sizes };
-  for (const [type, instance] of new Map(newestLast.map((one) => [one.type, one]))) {
-    sizes[type] = capacityOf(cluster, instance);
-  }
+  for (const instance of newestLast) sizes[instance.type] = capacityOf(cluster, instance);
   const { reservedPorts, agentVersion, capacityProvider: provider } = newest;
   const attributes = attributesOf(newest, newestLast.slice(-AGREEING_INSTANCES));
   memory.learned = { template: templateOf(group), sizes, reservedPorts, agentVersion, provider, ...attributes };

@@ -114,20 +114,15 @@ export class Room {
   }
 
   private choose(workload: Workload, tieBreak?: TieBreak): Host | undefined {
-    const spread = workload.spreadsOverZones ? this.spread.get(workload.taskGroup) : undefined;
+    const spread = this.spread.get(workload.taskGroup);
+    const tasksIn = (zone: string) => (workload.spreadsOverZones ? (spread?.get(zone) ?? 0) : 0);
     let best: Choice | undefined;
-    // Zones take their turn by how many of its tasks they have, fewest first.
-    for (let turn = 0; !best && turn < Number.POSITIVE_INFINITY; ) {
-      let nextTurn = Number.POSITIVE_INFINITY;
-      for (const [zone, shelves] of this.zones) {
-        const tasks = spread?.get(zone) ?? 0;
-        if (tasks > turn) nextTurn = Math.min(nextTurn, tasks);
-        const choice = tasks === turn ? bestOf(shelves, workload, tieBreak) : undefined;
-        // Between tied zones, ECS may well pick the zone before it looks at any instance.
-        const rank: number | undefined = workload.spreadsOverZones ? best?.rank : choice?.rank;
-        if (choice && beats(rank ?? 0, choice.score, best)) best = choice;
-      }
-      turn = nextTurn;
+    for (const [zone, shelves] of [...this.zones].sort(([a], [b]) => tasksIn(a) - tasksIn(b))) {
+      if (best && tasksIn(zone) > tasksIn(best.host.zone)) break;
+      const choice = bestOf(shelves, workload, tieBreak);
+      // Between tied zones, ECS may well pick the zone before it looks at any instance.
+      const rank = workload.spreadsOverZones ? best?.rank : choice?.rank;
+      if (choice && beats(rank ?? 0, choice.score, best)) best = choice;
     }
     return best?.host;
   }

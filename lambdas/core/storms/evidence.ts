@@ -1,7 +1,8 @@
 // Whether a service that is not holding its tasks is storming.
 import type { Context } from '../context';
+import { activeDeploymentsOf } from '../demand/waiting';
 import type { Memory, ServiceMemory } from '../memory';
-import type { Cluster } from '../model';
+import type { Cluster, Service } from '../model';
 import type { Failure } from '../records';
 import { newestRegistration } from '../scale-out/polling';
 import type { Settings } from '../settings';
@@ -54,7 +55,8 @@ export function failuresNeededSince(cluster: Cluster, memory: Memory, settings: 
 const lastJudgedAt = (memory: Memory, now: number): number => (memory.stormsJudgedAt ?? now) - SLACK_MS;
 
 /** Adds the evidence to the service's memory. Returns the failures that count against it. */
-export function weigh(context: Context, memory: ServiceMemory, { health, wait, failures }: Evidence): Failure[] {
+export function weigh(context: Context, service: Service, memory: ServiceMemory, evidence: Evidence): Failure[] {
+  const { health, wait, failures } = evidence;
   const { now } = context;
   if (wait === 'excused') memory.excusedAt = now;
   if (memory.unused) memory.unused.registered ||= newestRegistration(context) > memory.unused.at;
@@ -64,10 +66,12 @@ export function weigh(context: Context, memory: ServiceMemory, { health, wait, f
   // ECS also says that a service cannot start tasks when it merely has no room for them.
   const forWantOfRoom = ({ kind, at }: Failure) =>
     (kind === 'placement' || kind === 'startImpaired') && (wait === undefined || at <= excusedAt + SLACK_MS);
-  const counted = failures.filter((failure) => failure.at > judgedFrom && !forWantOfRoom(failure));
+  // What failed may have been replaced before it was ever judged, or under the same task definition.
+  const deployedAt = Math.max(0, ...activeDeploymentsOf(service).map(({ createdAt = 0 }) => createdAt));
+  const counted = failures.filter((one) => one.at > judgedFrom && one.at >= deployedAt && !forWantOfRoom(one));
 
   memory.stableAt = stableAt;
-  if (!health.down) memory.failing = undefined;
+  if (!health.down || (memory.failing && memory.failing.since < deployedAt)) memory.failing = undefined;
   for (const { at } of counted.filter((failure) => health.down && failure.at > stableAt)) {
     memory.failing = { since: Math.min(at, memory.failing?.since ?? at), at: Math.max(at, memory.failing?.at ?? at) };
   }

@@ -63,11 +63,7 @@ function revisionOf(service: Service): string | undefined {
 function judgeUnhealthy(context: Context, service: Service, given: Evidence): void {
   const memory = context.serviceMemory(service.name);
   memory.revision = revisionOf(service);
-  // What failed may have been replaced before it was ever judged, or under the same task definition.
-  const deployedAt = Math.max(0, ...activeDeploymentsOf(service).map(({ createdAt = 0 }) => createdAt));
-  if (memory.failing && memory.failing.since < deployedAt) memory.failing = undefined;
-  const failures = given.failures.filter(({ at }) => at >= deployedAt);
-  const evidence = { ...given, failures: weigh(context, memory, { ...given, failures }) };
+  const evidence = { ...given, failures: weigh(context, service, memory, given) };
   const storm = stormOf(context, memory, evidence);
   if (memory.quarantine) review(context, memory, memory.quarantine, evidence);
   else if (storm) quarantine(context, memory, storm, evidence.health.stable);
