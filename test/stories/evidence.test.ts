@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { cli, report } from '../support/cli';
 import { outcome, web } from '../support/simulation';
-import { NO_HEADROOM, story } from '../support/story';
+import { NO_HEADROOM, rewriteReplies, story } from '../support/story';
 
 const ledger = web(1, { name: 'ledger', awsvpc: true, zones: ['us-east-1b'], changes: [{ atMinute: 1, desired: 8 }] });
 const soldOut = (zone: string, more = {}) => ({ kind: 'zoneShortage' as const, zone: `us-east-1${zone}`, ...more });
@@ -151,4 +151,17 @@ it('a count that a scaling policy raises is seen before the next poll', async ()
   await run(1.2);
   expect(cluster.services.get('web')?.desired).toBe(16);
   expect(group.desired).toBe(4);
+});
+
+it("tasks that have just been placed are not bought for again, although their service's counts lag", async () => {
+  const told = await story({ settings: NO_HEADROOM, services: [web(8, { startSeconds: 600 })] });
+  const lagging = (counts) => ({ ...counts, pendingCount: 0 });
+  rewriteReplies(told, 'ecs', 'DescribeServices', ({ services }) => ({
+    failures: [],
+    services: services.map((one) => ({ ...lagging(one), deployments: one.deployments.map(lagging) })),
+  }));
+  told.cluster.setDesired('web', 12);
+  await told.run(2);
+  expect(told.cluster.services.get('web')?.pending).toBe(4);
+  expect(told.group.desired).toBe(3);
 });

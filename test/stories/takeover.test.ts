@@ -33,6 +33,14 @@ describe('queued tasks', () => {
     expect(await figures()).toMatchObject({ launches: 5, tasksRefused: 0, finalWaitingTasks: 0 });
   });
 
+  it('are bought for by Polling alone, although ECS never complains of them', async () => {
+    const { cluster, run, figures } = await full(takenOver(), { settings: { strategies: ['Polling'] } });
+    cluster.runTask(jobs(2));
+    cluster.setDesired('web', 12);
+    await run(5);
+    expect(await figures()).toMatchObject({ launches: 2, finalWaitingTasks: 0 });
+  });
+
   it.each([
     ['balanced', 4],
     ['cost', 2],

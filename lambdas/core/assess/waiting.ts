@@ -15,10 +15,18 @@ export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: 
   const unplaced = cluster.tasks.filter((task) => !task.instanceArn && !task.stopping);
   const provisioning = byDeployment(unplaced);
   const displaced = byDeployment(leaving.flatMap((host) => host.tasks).filter((task) => !task.stopping));
+  const starting = byDeployment(listedTasksOf(cluster, (task) => task.lastStatus !== 'RUNNING'));
   let everyTask: ReturnType<typeof byDeployment> | undefined;
-  // Whether ECS counts a task in PROVISIONING as pending is not documented.
-  const startedIn = (deployment: Deployment) =>
-    deployment.running + Math.max(deployment.pending, provisioning.get(deployment)?.length ?? 0);
+  let listed: ReturnType<typeof byDeployment> | undefined;
+  const startedIn = (deployment: Deployment) => {
+    // Whether ECS counts a task in PROVISIONING as pending is not documented.
+    const counted = deployment.running + Math.max(deployment.pending, provisioning.get(deployment)?.length ?? 0);
+    const withStarting = deployment.running + (starting.get(deployment)?.length ?? 0);
+    if (withStarting <= counted) return counted;
+    // A service's counts may lag behind its tasks. One that has just been placed would take room, and want it again.
+    listed ??= byDeployment(listedTasksOf(cluster, () => true));
+    return Math.max(counted, Math.min(withStarting, listed.get(deployment)?.length ?? 0));
+  };
 
   const counts = new Map<Workload, number>();
   const add = (workload: Workload | undefined, count: number) => workload && tally(counts, workload, count);
@@ -40,6 +48,13 @@ export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: 
     }
   }
   return [...counts].map(([workload, count]) => ({ workload, count }));
+}
+
+/** Those that are not stopping, by a listing that is up to date. */
+function listedTasksOf({ tasks, instances, unlistedInstances }: Cluster, test: (task: Task) => boolean): Task[] {
+  const ids = new Set(unlistedInstances);
+  const unlisted = new Set(instances.filter(({ id }) => ids.has(id)).map(({ arn }) => arn));
+  return tasks.filter((task) => test(task) && !task.stopping && !unlisted.has(task.instanceArn ?? ''));
 }
 
 /** A rolling update replaces its old tasks anyway. Blue/green keeps them, and after a failure they are all there is. */

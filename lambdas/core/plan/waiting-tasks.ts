@@ -20,17 +20,24 @@ import { unplaceableOf } from './unplaceable';
 const MOST_LAUNCHES_ON_PLACEMENT_FAILURE = 2;
 
 export function planForWaitingTasks(assessment: Assessment, underWay: readonly Growth[]) {
-  const { layout, placementFailures } = assessment;
   const growths = underWay.map((growth) => growth.copy());
-  const byWanted = groupBy(
-    layout.leftOver,
-    ({ workload: { service } }) => uses(assessment, 'PendingTasksUp') || (!!service && placementFailures.has(service)),
-  );
+  const isWanted = uses(assessment, 'PendingTasksUp') ? () => true : isPolledFor(assessment);
+  const byWanted = groupBy(assessment.layout.leftOver, isWanted);
   const stillWaiting = packOrProbe(assessment, growths, byWanted.get(true) ?? []);
   const unplaceable = unplaceableOf(assessment, growths, [...stillWaiting, ...(byWanted.get(false) ?? [])]);
   for (const tasks of stillWaiting) tryUnseenGroup(assessment, growths, tasks);
   if (growths.every(({ toCome }) => toCome.length === 0)) addOnPlacementFailure(assessment, growths);
   return { growths, stillWaiting, unplaceable, ...maximumsReached(growths, stillWaiting) };
+}
+
+/** Behind a capacity provider ECS does not complain of a task that it cannot place: it queues it. */
+function isPolledFor(assessment: Assessment): (tasks: TaskCount) => boolean {
+  const { cluster, layout, placementFailures, trigger } = assessment;
+  const tasks = trigger.poll && uses(assessment, 'Polling') ? cluster.tasks : [];
+  const queued = new Set(
+    tasks.filter((task) => !task.instanceArn && !task.stopping).map((task) => layout.workloads.ofTask(task)?.name),
+  );
+  return ({ workload: { name, service } }) => queued.has(name) || (!!service && placementFailures.has(service));
 }
 
 const launchesFor = ({ launches }: Assessment, { name }: Workload) =>
