@@ -1,7 +1,7 @@
 // The world as drivers, policies and checkers see it: live objects, to read only. Times are epoch milliseconds.
 import type { Behaviours } from './behaviours';
 import type { MeterView } from './figures';
-import type { DeploySpec, GroupSpec, Purchase, RunTaskSpec, ServiceSpec, Tags, TaskSpec } from './spec';
+import type { DeploySpec, GroupSpec, ImageFault, Purchase, RunTaskSpec, ServiceSpec, Tags, TaskSpec } from './spec';
 
 export interface Size {
   readonly cpu: number;
@@ -44,6 +44,8 @@ export interface InstanceView {
   readonly registeredAt: number;
   /** Its group launches another image by now, or AWS will retire it. */
   readonly isOutdated: boolean;
+  /** `fails` says what is wrong with its image. */
+  readonly build: { readonly fails?: ImageFault };
   readonly registered: Size;
   readonly remaining: Size;
   /** Those that have not STOPPED. */

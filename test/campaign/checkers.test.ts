@@ -274,11 +274,15 @@ test.each([
   expect(broken()).toContain(why);
 });
 
-test('flapping fires when steady demand has an instance bought back twice', async () => {
-  const { terminate, resize, broken } = await watched('flapping');
+test.each([
+  ['', []],
+  [', also beside outdated instances that work', [{ kind: 'newImage', fails: 'crash' }]],
+])('flapping fires when steady demand has an instance bought back twice%s', async (_, incidents) => {
+  const { terminate, resize, run, broken } = await watched('flapping', { incidents });
   for (const id of ['i-1', 'i-2']) {
     expect(broken()).toBe('');
     terminate(id);
+    await run(0.5);
     resize(4);
   }
   expect(broken()).toContain('buys back again');
@@ -305,6 +309,14 @@ test('silence fires when a task has long waited, and the metric says that none d
   expect(broken()).toBe('');
   await report(0);
   expect(broken()).toContain('web waited for long');
+});
+
+test('silence fires when a task has long waited, and there is no metric at all', async () => {
+  const { run, broken } = await watched('silence', { services: [web(1, { cpu: 8192 })] });
+  await run(30);
+  expect(broken()).toBe('');
+  await run(5);
+  expect(broken()).toContain('WaitingTasks is not reported');
 });
 
 test('what is unfinished or left behind is found', async () => {

@@ -5,6 +5,8 @@ import { type Checker, MINUTE, type Watch, workOn } from '../watch';
 const SHORTEST_BACKOFF_MS = 10 * MINUTE;
 /** Five minutes, after a view of the cluster that may be four minutes old, and a poll before and after. */
 const COUNTED_AFTER_MS = 11 * MINUTE;
+/** A poll that cannot read the cluster reports nothing, so this is longer than the faults last. */
+const REPORTED_WITHIN_MS = 35 * MINUTE;
 
 const waitingIn = ({ simulation }: Watch): ServiceView[] =>
   [...simulation.cluster.services.values()].filter(({ spec, waiting }) => waiting > 0 && !spec.daemon && !spec.fargate);
@@ -40,7 +42,7 @@ export const runaway: Checker = (watch) => {
 export const silence: Checker = (watch) => {
   const metrics = watch.simulation.platform?.journal.metrics ?? [];
   const stuck = new Map<ServiceView, { since: number; counts: string }>();
-  let read = 0;
+  let [read, reportedAt] = [0, watch.now];
   watch.onTick.push(() => {
     const waiting = waitingIn(watch).filter(({ deploying }) => !deploying);
     for (const service of stuck.keys()) if (!waiting.includes(service)) stuck.delete(service);
@@ -52,10 +54,13 @@ export const silence: Checker = (watch) => {
       .filter(([, { since }]) => watch.now - since >= COUNTED_AFTER_MS)
       .map(([{ name }]) => name);
     for (const { cluster, name, value } of metrics.slice(read)) {
-      if (cluster === watch.simulation.cluster.name && name === 'WaitingTasks' && value < overdue.length) {
+      if (cluster !== watch.simulation.cluster.name || name !== 'WaitingTasks') continue;
+      reportedAt = watch.now;
+      if (value < overdue.length)
         watch.fail('silence', `${overdue.join(', ')} waited for long, and WaitingTasks is ${value}`);
-      }
     }
     read = metrics.length;
+    if (overdue.length > 0 && watch.now - reportedAt > REPORTED_WITHIN_MS)
+      watch.fail('silence', `${overdue.join(', ')} waited for long, and WaitingTasks is not reported`);
   });
 };

@@ -1,7 +1,7 @@
 // Rule 8 of docs/safety.md:
 // never flap. That the cluster comes to rest at all is checked once the faults have stopped.
 import type { GroupView } from '../../../sim/world';
-import type { Checker } from '../watch';
+import { type Checker, workOn } from '../watch';
 
 /** ECS may break a tie in a way that no proof tried, and so use up the headroom. Twice is a habit. */
 const MOST_BUY_BACKS = 1;
@@ -9,14 +9,20 @@ const MOST_BUY_BACKS = 1;
 export const flapping: Checker = (watch) => {
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
+  // Tasks that fail on an old, bad image start again wherever ECS likes, and so use up the headroom as new ones would.
+  let scatteredAt = 0;
+  watch.onTick.push(() => {
+    if (watch.instances.some((one) => one.isOutdated && one.build.fails && workOn(one).length > 0))
+      scatteredAt = watch.now;
+  });
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
     if (kind === 'drain' && instance) drainedAt.set(instance.id, watch.now);
     // A change of purchase option launches and removes in turns, by design.
     if (!group || group.tags['ecs-headroom:spot']) return;
     const known = spells.get(group);
     // Demand is steady from one change by someone else to the next.
-    const spell =
-      known?.since === watch.disturbedAt() ? known : { since: watch.disturbedAt(), shrunk: false, buyBacks: 0 };
+    const since = Math.max(watch.disturbedAt(), scatteredAt);
+    const spell = known?.since === since ? known : { since, shrunk: false, buyBacks: 0 };
     spells.set(group, spell);
     // An outdated instance is removed to be bought again.
     const isRotated = watch.simulation.settings.replaceOutdated && instance?.isOutdated;
