@@ -241,14 +241,15 @@ describe('zones', () => {
     expect(broken()).toContain('leaves its zones 2 apart');
   });
 
-  test('fires when a drain leaves a service in one zone', async () => {
+  test.each([false, true])('fires when a drain leaves a service in one zone, unless IMPAIRED: %s', async (impaired) => {
     const parts = { groups: [{ zones: 2, instances: instancesIn(A, B) }], services: [web(2)] };
     const { cluster, drain, terminate, run, broken } = await watched('zones', parts);
+    cluster.impairInstance('i-0', impaired);
     drain('i-0');
     cluster.drainByHand('i-0');
     await run(3);
     terminate('i-0');
-    expect(broken()).toContain('leaves web in one zone');
+    expect(broken().includes('leaves web in one zone')).toBe(!impaired);
   });
 });
 

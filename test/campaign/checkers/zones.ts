@@ -19,7 +19,9 @@ export const zones: Checker = (watch) => {
   watch.onAct.push(({ kind, instance, group, input, summary }) => {
     if (!instance || !group || !watch.isChosen(instance)) return;
     if (kind === 'drain') {
-      const services = workOn(instance).flatMap(({ service }) => service ?? []);
+      // A task on a broken instance is no second zone to its service.
+      const isBroken = instance.impaired || instance.build.fails;
+      const services = isBroken ? [] : workOn(instance).flatMap(({ service }) => service ?? []);
       drains.set(instance, { at: watch.now, spread: services.filter((service) => zonesOf(service).size > 1) });
     }
     // One that never registered or has lost its agent is of no use to its zone.
