@@ -224,6 +224,14 @@ describe('waste', () => {
     expect(broken()).toContain('at most 0 are needed');
   });
 
+  test('allows successors for an IMPAIRED instance, and no more', async () => {
+    const { resize, broken } = await watched('waste', {}, (cluster) => cluster.impairInstance('i-0'));
+    resize(4);
+    expect(broken()).toBe('');
+    resize(9);
+    expect(broken()).toContain('buys 6');
+  });
+
   test('fires on the second purchase for the same tasks', async () => {
     const { cluster, resize, broken } = await watched('waste', { services: [web(14)] });
     resize(4);

@@ -1,5 +1,6 @@
-// A dry run changes nothing, and on a budget of 0 no instance that works is drained while it has tasks.
+// A dry run changes nothing, and on a budget of 0 no instance that works is drained while it has tasks to move.
 import { START_TIME } from '../../../sim/cloud';
+import type { InstanceView } from '../../../sim/world';
 import { type Checker, MINUTE, workOn } from '../watch';
 
 /** A drain that was recorded just before may lose its function, and is then begun by the poll. */
@@ -20,7 +21,8 @@ export const frozen: Checker = (watch) => {
     .split(',')
     .map((minute) => START_TIME + Number(minute) * MINUTE);
   const isFrozen = () => starts.some((start) => watch.now >= start && watch.now < start + entry.minutes * MINUTE);
-  const since = watch.track((one) => isFrozen() && one.agentConnected && !one.impaired && workOn(one).length > 0);
+  const isBusy = (one: InstanceView) => workOn(one).some(({ desiredStatus }) => desiredStatus === 'RUNNING');
+  const since = watch.track((one) => isFrozen() && one.agentConnected && !one.impaired && isBusy(one));
   watch.onAct.push(({ kind, instance, summary }) => {
     if (kind !== 'drain' || instance?.status !== 'ACTIVE' || !instance.group || !watch.isChosen(instance)) return;
     if (!watch.isTooRecent(since(instance) ?? watch.now, BEGUN_WITHIN_MS))

@@ -49,7 +49,8 @@ function mostNeeded(watch: Watch, group: GroupView): number {
   const services = [...cluster.services.values()].filter((service) => tasksPerInstance(service, group) > 0);
   const instancesFor = (tasks: (service: ServiceView) => number) =>
     total(services.map((service) => Math.ceil(Math.max(0, tasks(service)) / tasksPerInstance(service, group))));
-  const stays = (host?: InstanceView) => host?.status === 'ACTIVE' && host.agentConnected && watch.isChosen(host);
+  const stays = (host?: InstanceView) =>
+    host?.status === 'ACTIVE' && host.agentConnected && !host.impaired && watch.isChosen(host);
   const homeless = instancesFor(({ desired, tasks, taskSpec }) => {
     const settled = [...tasks].filter((task) => task.spec === taskSpec && task.lastStatus === 'RUNNING');
     return desired - settled.filter((task) => task.desiredStatus === 'RUNNING' && stays(task.instance)).length;
@@ -58,7 +59,7 @@ function mostNeeded(watch: Watch, group: GroupView): number {
   const live = liveIn(group);
   const replaceable = group.tags['ecs-headroom:spot']
     ? live
-    : live.filter((each) => each.status && !each.agentConnected);
+    : live.filter((each) => each.impaired || (each.status && !each.agentConnected));
   const budget = Math.ceil((live.length * settings.disruptionBudgetPercent) / 100);
   const replacements = Math.min(replaceable.length, budget) + successorsFor(watch.simulation, group);
   const keepsHeadroom = settings.headroomTasks > 0 && settings.strategies.includes('LargestContainerUp');
