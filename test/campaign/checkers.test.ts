@@ -297,6 +297,22 @@ test.each([
   expect(broken()).toContain('buys back again');
 });
 
+test('flapping allows each round of a rotation its purchase, but not a round that replaces nothing', async () => {
+  const { cluster, terminate, resize, run, broken } = await watched('flapping', {
+    settings: { replaceOutdated: true },
+    incidents: [{ kind: 'newImage' }],
+  });
+  cluster.resizeGroup('main', { desired: 4 });
+  await run(3);
+  const successor = [...cluster.instances.keys()].at(-1);
+  for (const id of [successor, 'i-1', successor, successor]) {
+    expect(broken()).toBe('');
+    terminate(id);
+    resize(5);
+  }
+  expect(broken()).toContain('buys back again');
+});
+
 test('runaway fires on purchase after purchase that no waiting task uses', async () => {
   const { cluster, run, resize, broken } = await watched('runaway', { services: [web(1, { cpu: 8192 })] });
   for (let size = 4; size <= 12; size++) {

@@ -7,6 +7,7 @@ import { type Checker, workOn } from '../watch';
 const MOST_BUY_BACKS = 1;
 
 export const flapping: Checker = (watch) => {
+  const { settings } = watch.simulation;
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
   // Tasks that fail on an old, bad image start again wherever ECS likes, and so use up the headroom as new ones would.
@@ -24,11 +25,13 @@ export const flapping: Checker = (watch) => {
     const since = Math.max(watch.disturbedAt(), scatteredAt);
     const spell = known?.since === since ? known : { since, shrunk: false, buyBacks: 0 };
     spells.set(group, spell);
-    // An outdated instance is removed to be bought again.
-    const isRotated = watch.simulation.settings.replaceOutdated && instance?.isOutdated;
-    const removes = kind === 'terminate' && instance?.agentConnected && watch.isChosen(instance) && !isRotated;
-    // Allowance: it was chosen under the demand of an earlier spell.
-    if (removes && (drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;
+    if (kind === 'terminate' && instance?.status && watch.isChosen(instance)) {
+      // Each round of replacements buys, and may leave spare instances. It is no flap while those that are due do go.
+      const isDue = (settings.replaceOutdated && instance.isOutdated) || instance.impaired || !instance.agentConnected;
+      if (isDue) Object.assign(spell, { shrunk: false, buyBacks: 0 });
+      // Allowance: it was chosen under the demand of an earlier spell.
+      else if ((drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;
+    }
     const buys = kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired);
     if (!buys || !spell.shrunk) return;
     spell.shrunk = false;
