@@ -165,3 +165,29 @@ it("tasks that have just been placed are not bought for again, although their se
   expect(told.cluster.services.get('web')?.pending).toBe(4);
   expect(told.group.desired).toBe(3);
 });
+
+it('GPUs that ECS does not report are waited for while it backs off, and bought again after a rest', async () => {
+  const { cluster, run, figures } = await story({
+    settings: {
+      ...NO_HEADROOM,
+      strategies: ['PendingTasksUp', 'Consolidation'],
+      downCooldownMinutes: 0,
+      downPeriods: 1,
+    },
+    behaviours: { gpuShape: 'absent', newRoomWakesScheduler: false },
+    groups: [{ instanceTypes: ['g4dn.xlarge'], zones: 1, desired: 0 }],
+    services: [web(2, { gpus: 1 })],
+  });
+  const running = [];
+  for (const [desired, minutes] of [
+    [2, 23],
+    [0, 5],
+    [2, 8],
+  ]) {
+    cluster.setDesired('web', desired);
+    await run(minutes);
+    running.push(cluster.services.get('web')?.running);
+  }
+  expect(running).toEqual([2, 0, 2]);
+  expect(await figures()).toMatchObject({ launches: 4 });
+});

@@ -80,6 +80,7 @@ export function layOut(
       group,
       tasks,
       interfaceLimit,
+      capacity: capacityOf(cluster, instance, now),
       unlisted: unlisted.has(instance.id),
     });
     if (!host.unlisted) expectDaemons(host, daemons, now);
@@ -151,14 +152,13 @@ const needsOnlySpace = (workload: Workload): boolean =>
   workload.ports.length + workload.attributes.length + workload.queries.length === 0 &&
   !(workload.gpus || workload.awsvpc || workload.distinct || workload.provider || workload.unreadable);
 
-type Found = Pick<Host, 'group' | 'tasks' | 'unlisted'> & {
+type Found = Pick<Host, 'group' | 'tasks' | 'unlisted' | 'capacity'> & {
   readonly instance: Instance;
   readonly interfaceLimit?: number;
 };
 
 function hostOf(cluster: Cluster, daemons: readonly Workload[], found: Found): Host {
-  const { instance, group, tasks, unlisted, interfaceLimit } = found;
-  const capacity = capacityOf(cluster, instance);
+  const { instance, group, tasks, unlisted, interfaceLimit, capacity } = found;
   const tasksByGroup = new Map<string, number>();
   const { gpus, sharedGpus } = freeGpusOf(cluster, instance, capacity, tasks);
   let interfaces =

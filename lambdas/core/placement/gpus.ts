@@ -1,6 +1,7 @@
 // ECS gives a container whole GPUs, the one fraction of a GPU that a G6f has, or memory on a GPU that tasks share.
 import type { Capacity, Cluster, GpuNeed, Instance, InstanceType, Task, TaskDefinition } from '../model/cluster';
 import { sumOf } from '../util/lists';
+import { MINUTE } from '../util/time';
 
 /** The GPUs that tasks share through NVIDIA MPS. It is never changed in place, so copies of a host may share it. */
 interface SharedGpus {
@@ -32,27 +33,34 @@ export const gpuNeedOf = (definition: TaskDefinition | undefined, { gpuOverrides
     ? totalGpuNeed(Object.values({ ...definition?.gpusByContainer, ...gpuOverrides }))
     : (definition ?? { gpus: 0 });
 
-const unreported = new WeakMap<Cluster, boolean>();
+/** ECS may wait a quarter of an hour before it tries again to place a task. */
+const TRIED_WITHIN_MS = 20 * MINUTE;
+
+const reported = new WeakMap<Cluster, boolean | undefined>();
 
 /** The API reference does not promise a GPU resource. A GPU task on an instance without one shows that there is none. */
-function areGpusUnreported(cluster: Cluster): boolean {
+function areGpusReported(cluster: Cluster): boolean | undefined {
   const silent = new Set<string | undefined>(cluster.instances.filter(({ gpus }) => !gpus).map(({ arn }) => arn));
-  return cluster.tasks.some(
-    (task) => silent.has(task.instanceArn) && gpuNeedOf(cluster.taskDefinitions[task.taskDefinitionArn], task).gpus,
-  );
+  const hasGpu = (task: Task) => gpuNeedOf(cluster.taskDefinitions[task.taskDefinitionArn], task).gpus;
+  if (cluster.tasks.some((task) => silent.has(task.instanceArn) && hasGpu(task))) return false;
+  return silent.size < cluster.instances.length || undefined;
 }
 
 export const gpusOfType = ({ gpus, gpuFraction, gpuMemoryMiB }: InstanceType) => ({ gpus, gpuFraction, gpuMemoryMiB });
 
 /** An agent without the driver, or without ECS_ENABLE_GPU_SUPPORT, registers no GPU whatever the type has. */
-export function capacityOf(cluster: Cluster, { registered: { cpu, memoryMiB }, gpus, type: name }: Instance): Capacity {
+export function capacityOf(cluster: Cluster, instance: Instance, now: number): Capacity {
+  const { registered, registeredAt, gpus, type: name } = instance;
+  const { cpu, memoryMiB } = registered;
   const type = cluster.instanceTypes[name];
   if (gpus) {
     return { cpu, memoryMiB, gpus: gpus.registered, gpuFraction: type?.gpuFraction, gpuMemoryMiB: gpus.memoryMiB ?? 0 };
   }
   if (!type?.gpus) return { cpu, memoryMiB, gpus: 0 };
-  if (!unreported.has(cluster)) unreported.set(cluster, areGpusUnreported(cluster));
-  return { cpu, memoryMiB, ...(unreported.get(cluster) ? gpusOfType(type) : { gpus: 0 }) };
+  if (!reported.has(cluster)) reported.set(cluster, areGpusReported(cluster));
+  // Until ECS has had time to use a new instance, removing it for want of a GPU would leave us none the wiser.
+  const hasNone = reported.get(cluster) ?? now - registeredAt >= TRIED_WITHIN_MS;
+  return { cpu, memoryMiB, ...(hasNone ? { gpus: 0 } : gpusOfType(type)) };
 }
 
 export function freeGpusOf(cluster: Cluster, instance: Instance, capacity: Capacity, tasks: readonly Task[]): FreeGpus {

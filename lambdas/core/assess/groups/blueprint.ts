@@ -2,12 +2,19 @@
 
 import type { Attributes, Capacity, Cluster, Group, InstanceType, Port, TypeRequirements } from '../../model/cluster';
 import { imageIdOf, specFor } from '../../model/launch-specs';
-import type { GroupMemory, Learned } from '../../model/memory';
+import type { GroupMemory } from '../../model/memory';
 import { type Host, reserveForDaemons } from '../../placement/host';
 import { interfacesOf } from '../../placement/interfaces';
 import type { Workload } from '../../placement/workload';
 import { getOrAdd, isPresent } from '../../util/lists';
-import { meets, nominalCapacity, type SizeEstimate, sizeOfRequirements, sizeOfType } from './new-instance-size';
+import {
+  meets,
+  nominalCapacity,
+  type SizeEstimate,
+  type SizeSources,
+  sizeOfRequirements,
+  sizeOfType,
+} from './new-instance-size';
 
 const AGENT_PORTS: readonly Port[] = ['tcp/22', 'tcp/2375', 'tcp/2376', 'tcp/51678', 'tcp/51679'];
 /** Roughly us-east-1's On-Demand rates. Only their proportions matter: they rank types whose price we do not read. */
@@ -33,24 +40,20 @@ export function onDemandCost({ prices, instanceTypes }: Cluster, name: string, r
   return prices.onDemand[name] ?? estimatedCost(type ? nominalCapacity(type) : registered);
 }
 
-export interface BlueprintSources {
-  readonly cluster: Cluster;
-  readonly group: Group;
-  readonly learned: Learned | undefined;
+export interface BlueprintSources extends SizeSources {
   readonly interfaceLimits: GroupMemory['interfaceLimits'];
   readonly daemons: readonly Workload[];
-  readonly now: number;
 }
 
 /** One for each type that the group may launch and that we can size, in the group's order. */
 export function blueprintsOf(sources: BlueprintSources): Blueprint[] {
-  const { cluster, group, learned } = sources;
+  const { group } = sources;
   const names = group.offers.length > 0 ? group.offers.map((offer) => offer.type) : typesLaunchedBefore(sources);
   if (names.length === 0) {
     return (group.requirements ?? []).map((least) => blueprintOf(sources, MIXED, sizeOfRequirements(least), least));
   }
   return names.flatMap((name) => {
-    const size = sizeOfType(cluster, group, learned, name);
+    const size = sizeOfType(sources, name);
     return size ? [blueprintOf(sources, name, size)] : [];
   });
 }

@@ -104,7 +104,7 @@ function assessGroup(inputs: Surroundings, group: Group, instances: readonly Ins
     sized,
     takeover,
     onDemand: onDemandIdsOf(group, live),
-    learned: learn(cluster, group, instances, before.learned),
+    learned: learn(inputs, group, instances, before.learned),
     ...timeBoots(before, arrivals.memory.unregistered, joined),
     spot: spot.memory,
     unfilledSince: unfilled.since,

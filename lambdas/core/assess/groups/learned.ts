@@ -1,5 +1,6 @@
 // What a group's instances registered, which is the best evidence of what its next one will.
-import type { Cluster, Group, Instance } from '../../model/cluster';
+import type { Group, Instance } from '../../model/cluster';
+import type { Inputs } from '../../model/inputs';
 import { isOutdated, launchKeyOf } from '../../model/launch-specs';
 import type { Learned } from '../../model/memory';
 import { capacityOf } from '../../placement/gpus';
@@ -12,7 +13,7 @@ const templateOf = (group: Group): string => (group.template ? `${group.template
 
 /** The newest current instance of each type speaks for it, since images drift. */
 export function learn(
-  cluster: Cluster,
+  seen: Pick<Inputs, 'cluster' | 'now'>,
   group: Group,
   instances: readonly Instance[],
   before: Learned | undefined,
@@ -30,19 +31,23 @@ export function learn(
     : before?.template === template && current.length === instances.length;
   const kept = unchanged && !before?.outdated ? before : undefined;
 
-  const found = registeredBy(cluster, current, kept) ?? kept;
+  const found = registeredBy(seen, current, kept) ?? kept;
   if (found) return { ...found, template, launchKey };
   const sameTemplate = before?.template.split(':')[0] === template.split(':')[0];
-  const earlier = registeredBy(cluster, instances) ?? (sameTemplate ? before : undefined);
+  const earlier = registeredBy(seen, instances) ?? (sameTemplate ? before : undefined);
   return earlier && { ...earlier, template, launchKey, outdated: true };
 }
 
-function registeredBy(cluster: Cluster, instances: readonly Instance[], kept?: Learned) {
+function registeredBy(
+  { cluster, now }: Pick<Inputs, 'cluster' | 'now'>,
+  instances: readonly Instance[],
+  kept?: Learned,
+) {
   const newestLast = instances.toSorted((a, b) => a.registeredAt - b.registeredAt);
   const newest = newestLast.at(-1);
   if (!newest) return undefined;
   const sizes: Learned['sizes'] = { ...kept?.sizes };
-  for (const instance of newestLast) sizes[instance.type] = capacityOf(cluster, instance);
+  for (const instance of newestLast) sizes[instance.type] = capacityOf(cluster, instance, now);
   const { reservedPorts, agentVersion, capacityProvider: provider } = newest;
   const attributes = attributesOf(newest, newestLast.slice(-AGREEING_INSTANCES));
   return { sizes, reservedPorts, agentVersion, provider, ...attributes };

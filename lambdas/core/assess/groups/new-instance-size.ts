@@ -13,6 +13,13 @@ export interface SizeEstimate {
   readonly atBest: Capacity;
 }
 
+export interface SizeSources {
+  readonly cluster: Cluster;
+  readonly group: Group;
+  readonly learned: Learned | undefined;
+  readonly now: number;
+}
+
 const share = (memoryMiB: number, which: keyof SizeEstimate): number => Math.floor(memoryMiB * MEMORY_SHARE[which]);
 
 export const nominalCapacity = (type: InstanceType, which: keyof SizeEstimate = 'expected'): Capacity => ({
@@ -23,15 +30,16 @@ export const nominalCapacity = (type: InstanceType, which: keyof SizeEstimate = 
 });
 
 /** Undefined when the type could not be read, and no instance of it has been seen. */
-export function sizeOfType(cluster: Cluster, group: Group, learned: Learned | undefined, name: string) {
+export function sizeOfType({ cluster, group, learned, now }: SizeSources, name: string) {
   const [type, own] = [cluster.instanceTypes[name], learned?.sizes[name]];
   const other = own ? undefined : cluster.instances.find((instance) => instance.type === name);
-  const seen = own ?? (other && capacityOf(cluster, other));
+  const seen = own ?? (other && capacityOf(cluster, other, now));
   if (!type) return seen && { expected: seen, atBest: seen };
   if (own && !learned?.outdated) {
     // Only an instance that is still there shows that its agent has no GPU: ECS may just not have reported it.
     const isGpuInDoubt = own.gpus === 0 && !group.members.some((member) => member.type === name);
-    return { expected: own, atBest: isGpuInDoubt ? { ...own, ...gpusOfType(type) } : own };
+    const size = isGpuInDoubt ? { ...own, ...gpusOfType(type) } : own;
+    return { expected: size, atBest: size };
   }
 
   const cpu = vcpusOf(type, specFor(group, name)) * 1024;
