@@ -8,9 +8,14 @@ import { TAGS } from '../../lambdas/core/names';
 import { mightFit } from '../../lambdas/core/placement/host';
 import type { Workload } from '../../lambdas/core/placement/workload';
 import { unplaceableOf } from '../../lambdas/core/plan/unplaceable';
+import { MINUTE } from '../../lambdas/core/util/time';
+import { plural } from '../../lambdas/core/util/words';
 import type { LiveAssessment } from '../assessment';
-import { causeOf } from '../shortfall';
+import { causeOf, countsOf } from '../shortfall';
 import { type Finding, problem, quoted, warning } from './finding';
+
+/** Since ECS's last event, which says that it has started the tasks that are still PENDING. */
+const STUCK_AFTER_MS = 5 * MINUTE;
 
 export function* checkFit(assessment: LiveAssessment): Iterable<Finding> {
   const { groups, layout } = assessment;
@@ -33,14 +38,19 @@ export function* checkFit(assessment: LiveAssessment): Iterable<Finding> {
   }
 }
 
-/** Services whose tasks ECS has long left unplaced, and the groups whose launches have not helped. */
+/** Services that have long been short of tasks, and the groups whose launches have not helped. */
 export function* checkWaiting(assessment: LiveAssessment): Iterable<Finding> {
-  const { cluster, overdue, launches, now } = assessment;
-  for (const service of cluster.services.filter(({ name }) => overdue.has(name))) {
-    yield problem(
-      `Tasks of ${service.name} have waited for minutes. ${causeOf(assessment, service)?.reason}`,
-      `Run ecs-headroom explain ${service.name} --cluster ${cluster.name}.`,
-    );
+  const { cluster, overdue, launches, services, now } = assessment;
+  for (const service of cluster.services) {
+    const { name, events } = service;
+    const { running, pending, desired } = countsOf(service);
+    const isStuck = services.get(name)?.quarantine || (pending > 0 && now - (events[0]?.at ?? now) >= STUCK_AFTER_MS);
+    if (!overdue.has(name) && !(running < desired && isStuck)) continue;
+    const why = causeOf(assessment, service)?.reason;
+    const fix = `Run ecs-headroom explain ${name} --cluster ${cluster.name}.`;
+    yield overdue.has(name)
+      ? problem(`Tasks of ${name} have waited for minutes. ${why}`, fix)
+      : warning(`${name} runs ${running} of ${plural(desired, 'task')}. ${why}`, fix);
   }
   for (const record of launches.filter(isProbing)) {
     const fix = `Once that is mended, run ecs-headroom release ${quoted(record.group)} --cluster ${cluster.name}.`;

@@ -65,6 +65,11 @@ describe('a service that does not start', () => {
       code: 2,
       stderr: expect.stringContaining('no service wbe on EC2. It has: bad, slow'),
     });
+
+    const found = async () => (await report(['doctor'], told)).findings.map(({ message }) => message).join('\n');
+    expect(await found()).not.toContain('slow runs');
+    await told.run(4);
+    expect(await found()).toMatch(/slow runs 0 of 2 tasks.*PENDING/);
   });
 });
 
