@@ -19,14 +19,25 @@ describe('container instances', () => {
     expect(new Set(drained).size).toBe(23);
   });
 
+  it('are reported as refused when ECS lists a failure, unless they are gone, and a fault is no refusal', async () => {
+    const failures = [{ arn: 'ci-1', reason: 'BUSY', detail: 'Try later' }];
+    const replies = [json({ failures }), jsonError('InvalidParameterException', 'Container instance not found.')];
+    const { runtime } = await endpoint((_, nth) => replies[nth - 1] ?? jsonError('AccessDeniedException'));
+    const reactivate = () => createInstanceActions(runtime).setStatus('prod', ['ci-1'], 'ACTIVE');
+    expect([...(await reactivate())]).toEqual([['ci-1', 'BUSY: Try later']]);
+    expect([...(await reactivate())]).toEqual([]);
+    await expect(reactivate()).rejects.toMatchObject({ name: 'AccessDeniedException' });
+  });
+
   it('may be deregistered twice, but not without the right to', async () => {
-    const { runtime } = await endpoint((_, nth) =>
+    const { runtime, requests } = await endpoint((_, nth) =>
       nth === 1
         ? jsonError('InvalidParameterException', 'Container instance not found.')
         : jsonError('AccessDeniedException'),
     );
     const actions = createInstanceActions(runtime);
     await actions.deregister('prod', 'ci-1');
+    expect(requests).toEqual([{ cluster: 'prod', containerInstance: 'ci-1', force: true }]);
     await expect(actions.deregister('prod', 'ci-1')).rejects.toMatchObject({ name: 'AccessDeniedException' });
   });
 });

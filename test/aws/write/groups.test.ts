@@ -44,6 +44,8 @@ describe('a capacity write', () => {
     const actions = createCapacityActions(runtime);
     await actions.setOnDemandPercent({ name: 'main', template: { id: 'lt-1', version: '$Latest' } }, 40, 7);
     await expect(actions.setOnDemandPercent({ name: 'old' }, 0)).rejects.toThrow('needs a launch template');
+    const segmented = { name: 'main', mix: {}, hasDistributionSegments: true };
+    await expect(actions.setOnDemandPercent(segmented, 0)).rejects.toThrow('distribution segments');
     expect(requests.map(withoutEnvelope)).toEqual([
       {
         AutoScalingGroupName: 'main',

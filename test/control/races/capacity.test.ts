@@ -44,6 +44,11 @@ describe('a group that is read again before its size is set', () => {
     expect(await confirmResizes(run)).toBeUndefined();
   });
 
+  it('is not held up by an instance that only drains', async () => {
+    const { run } = await resizing({ desired: 6 }, { drains: [drain('i-1')] });
+    expect(await confirmResizes(run)).toBe(NOW);
+  });
+
   it('holds up the other groups if it has changed', async () => {
     const account = await stub({ groups: [{}, { name: 'other' }] });
     const run = await account.decided({ resizes: account.seen.groups.map((group) => ({ group, desired: 2 })) });
@@ -84,6 +89,13 @@ describe('setting the size', () => {
     pass(FROZEN_SECONDS);
     await expect(resize(run, run.tools.clock.now())).rejects.toThrow(LEASE_LOST);
     expect(writes).toEqual([]);
+  });
+
+  it('puts a raise in the history at once', async () => {
+    const memory = { groups: [{ name: 'main', resize: { at: NOW, from: 4, to: 6, reason: 'Tasks wait' } }] };
+    const { run, history } = await resizing({ desired: 6 }, { memory });
+    await resize(run, NOW);
+    expect(await history()).toEqual(['launch main']);
   });
 
   it('reports the group that refuses, and still sets the other', async () => {

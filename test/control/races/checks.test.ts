@@ -53,6 +53,48 @@ describe('a check of a drain', () => {
     expect([writes, await history(), await drainOf('i-1')]).toEqual([['remove i-1'], ['terminate i-1'], undefined]);
   });
 
+  it('goes by the record of its own instance', async () => {
+    const { check } = await draining({ others: [drain('i-0')] });
+    expect((await check()).reason).toBe('It is terminating');
+  });
+
+  it('raises no alarm for a drain that a decision takes back meanwhile', async () => {
+    const { check, meanwhile, metrics, store } = await draining({ first: { status: 'ACTIVE' } });
+    meanwhile({ phase: 'undoing', undo: { ending: 'takenBack', reason: 'Tasks wait' } });
+    expect(await check()).toMatchObject({ verdict: 'takenBack', reason: 'Tasks wait' });
+    expect([metrics, (await store.notes('prod')).drainBackoffs]).toEqual([[], []]);
+  });
+
+  it('learns from the table that a replacement has failed to start', async () => {
+    const { check, store, becomes } = await draining({ record: { runningBefore: [{ service: 'web', tasks: 3 }] } });
+    becomes({ services: [web(3, { minimumHealthyPercent: 50 })] });
+    await store.putFailure('prod', { id: '1', service: 'web', kind: 'failedToStart', at: NOW });
+    expect((await check()).reason).toBe('A replacement task of web failed to start');
+  });
+
+  it.each([
+    ['keeps our hook alive', { cause: 'hook' }, {}, 1],
+    ['does not once the group has lost its tag', { cause: 'hook' }, { groups: [{ tags: {} }] }, 0],
+    ['does not once the group is gone', { cause: 'hook' }, { groups: [] }, 0],
+    ['does not before it knows of the hook', {}, {}, 0],
+  ])('%s', async (_what, record, changed, count) => {
+    let heartbeats = 0;
+    const { check, becomes } = await draining({
+      first: { ...busy, ...held },
+      record,
+      replies: { heartbeat: () => ++heartbeats },
+    });
+    becomes(changed);
+    await check();
+    expect(heartbeats).toBe(count);
+  });
+
+  it('has no right to release an instance that we terminated, once its group has lost its tag', async () => {
+    const { check, becomes, writes } = await draining({ first: held, record: { phase: 'terminating' } });
+    becomes({ groups: [{ tags: {} }] });
+    expect([(await check()).verdict, writes]).toEqual(['terminated', []]);
+  });
+
   it('says so when the group refuses to go below its minimum', async () => {
     const { check } = await draining({ replies: { terminate: () => 'atMinimum' } });
     expect((await check()).reason).toBe('Its group has reached its minimum');
@@ -166,6 +208,18 @@ describe('the event of a termination', () => {
     await onLifecycleEvent(tools, event);
     expect([writes, await history()]).toEqual([written, written.map(() => 'drain i-1')]);
     expect(started.map(({ waitSeconds }) => waitSeconds)).toEqual(written.map(() => 10));
+  });
+
+  it('by Spot notice tells the next decision', async () => {
+    const { tools, store } = await stub(sketchOf(busy));
+    await onLifecycleEvent(tools, notice);
+    expect((await store.notes('prod')).requests).toMatchObject([{ kind: 'reclaimed', instanceId: 'i-1' }]);
+  });
+
+  it('fails, to be delivered again, when a drain ends just as it takes that over', async () => {
+    const { tools, after, store, drainOf } = await draining();
+    after('putDrain', async () => store.deleteDrain('prod', await drainOf('i-1')));
+    await expect(onLifecycleEvent(tools, notice)).rejects.toThrow('ended while we were taking it over');
   });
 
   it('by Spot notice is only recorded in a dry run', async () => {

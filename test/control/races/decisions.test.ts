@@ -64,6 +64,23 @@ describe('a drain that a decision has planned', () => {
     expect([writes, (await drainOf('i-1'))?.phase]).toEqual([[], phase]);
   });
 
+  it('needs no registration if the plan saw none', async () => {
+    const { decided, writes, history } = await stub(withFirst({ unregistered: true }));
+    await startDrains(await decided({ drains: [{ ...removal, cause: 'replace', busy: false }] }));
+    expect([writes, await history()]).toEqual([[], ['drain i-1']]);
+  });
+
+  it('watches its tasks from the start, and is checked a second after the last if it is empty', async () => {
+    const { decided, started } = await stub({ instances: [busy, {}, {}], services });
+    const empty = ['i-2', 'i-3'].map((instanceId) => ({ ...removal, instanceId, busy: false }));
+    await startDrains(await decided({ drains: [removal, ...empty] }));
+    expect(started.toSorted((a, b) => a.waitSeconds - b.waitSeconds)).toMatchObject([
+      { instanceId: 'i-1', watch: { taskArns: ['task/i-1/web/0'], until: NOW + 45_000 } },
+      { instanceId: 'i-2', waitSeconds: 11, figures: { group: 'main', cause: 'scaleIn' } },
+      { instanceId: 'i-3', waitSeconds: 12 },
+    ]);
+  });
+
   it('leaves alone an instance that a hook has got to first', async () => {
     const { run, writes, started } = await planned({}, { drains: [drain('i-1', { cause: 'hook' })] });
     await startDrains(run);
@@ -127,6 +144,16 @@ describe('an instance that a decision has found empty', () => {
     const { run, writes } = await found(story);
     await terminateReady(run);
     expect(writes).toEqual(written);
+  });
+
+  it('is not terminated on a look from over 15 seconds ago', async () => {
+    const { run, writes, after, pass } = await found();
+    after('inspect', () => {
+      pass(16);
+      return run.lease.save();
+    });
+    await terminateReady(run);
+    expect(writes).toEqual([]);
   });
 
   it('is not terminated without the lease', async () => {
