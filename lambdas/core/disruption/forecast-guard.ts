@@ -2,8 +2,10 @@ import type { Assessment } from '../assess';
 import { ExpectedRoom } from '../assess/expected-room';
 import { describeExpected } from '../assess/forecast/expected';
 import { emptied } from '../assess/parked';
+import type { Size } from '../model/cluster';
 import type { Host } from '../placement/host';
 import { fits } from '../placement/host';
+import type { Workload } from '../placement/workload';
 import { minBy, sumOf } from '../util/lists';
 
 /** Expected tasks may go anywhere, so one parked instance that would take the largest of each list serves them all. */
@@ -30,35 +32,37 @@ export class ForecastGuard {
     this.rooms = forecast.lists.map((list) => new ExpectedRoom(list, hosts)).filter(({ placed }) => placed.length > 0);
   }
 
+  /** Moving tasks is not worth an instance that the next small rise would bring back. It takes no trial to find. */
+  whyNoMargin(going: Host, load: readonly Workload[]): string | undefined {
+    if (load.length === 0) return undefined;
+    const { layout, forecast } = this.assessment;
+    const taken = layout.room.isOpen(going) ? [going, ...load] : load;
+    const lacksMargin = ({ placed }: ExpectedRoom, resource: keyof Size) => {
+      const left = layout.room.freeOf(resource) - sumOf(taken, (one) => one[resource]);
+      const total = sumOf(placed, ({ workload, count }) => count * workload[resource]);
+      const halfTask = Math.max(...placed.map(({ workload }) => workload[resource])) / 2;
+      const wanted = total + Math.max(halfTask, forecast.dip[resource]);
+      // Where not even its own tasks fit, the trial gives the better reason.
+      return left >= 0 && left + sumOf(this.onceEmpty, (one) => one[resource]) < wanted;
+    };
+    return reasonOf(this.rooms.find((room) => lacksMargin(room, 'cpu') || lacksMargin(room, 'memoryMiB')));
+  }
+
   /** Once `gone` is out of the room, and its tasks are on `targets`. With no objection, it counts as done. */
   whyBroken(gone: Host, targets: readonly Host[]): string | undefined {
     const changed = [...new Set(targets)].filter((host) => !this.parked.has(host));
-    let needed = targets.length > 0 ? this.rooms.find((room) => !this.hasMargin(room)) : undefined;
+    let needed: ExpectedRoom | undefined;
     const holdsFrom = (index: number): boolean => {
       const room = this.rooms[index];
       if (!room || room.update([gone], changed, () => holdsFrom(index + 1))) return true;
       needed ??= room;
       return false;
     };
-    if (!needed && holdsFrom(0)) return undefined;
-    const [largest] = needed?.placed ?? [];
-    return largest && `The cluster keeps ${describeExpected(largest)}`;
+    return holdsFrom(0) ? undefined : reasonOf(needed);
   }
+}
 
-  /** Moving tasks is not worth an instance that the next small rise would bring back. */
-  private hasMargin({ placed }: ExpectedRoom): boolean {
-    const {
-      layout: { room },
-      forecast,
-    } = this.assessment;
-    return (['cpu', 'memoryMiB'] as const).every((resource) => {
-      const free = sumOf(
-        [...room.zoneNames().map((zone) => room.freeIn(zone)), ...this.onceEmpty],
-        (one) => one[resource],
-      );
-      const total = sumOf(placed, ({ workload, count }) => count * workload[resource]);
-      const halfTask = Math.max(...placed.map(({ workload }) => workload[resource])) / 2;
-      return free >= total + Math.max(halfTask, forecast.dip[resource]);
-    });
-  }
+function reasonOf(needed: ExpectedRoom | undefined): string | undefined {
+  const [largest] = needed?.placed ?? [];
+  return largest && `The cluster keeps ${describeExpected(largest)}`;
 }

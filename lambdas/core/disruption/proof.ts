@@ -116,6 +116,7 @@ export class Proof {
     const reason =
       this.whyLastTasks(wanted) ??
       this.whySpreadIsUnsure(host, wanted) ??
+      forecast?.whyNoMargin(host, load) ??
       moveInTheWorstCase({ room: layout.room, host, load, guard }) ??
       forecast?.whyBroken(host, layout.room.placedOn.slice(placedBefore));
     if (reason) return reason;

@@ -61,6 +61,11 @@ export class Room {
     return this.zones.get(zone)?.free ?? { cpu: 0, memoryMiB: 0 };
   }
 
+  /** In all zones together. */
+  freeOf(resource: keyof Size): number {
+    return sumOf(this.zones.values(), ({ free }) => free[resource]);
+  }
+
   /** The zones that have a host. */
   zoneNames(): string[] {
     return [...this.zones.keys()].filter((zone) => this.hostsIn(zone) > 0);

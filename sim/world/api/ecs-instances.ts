@@ -1,7 +1,7 @@
 import type * as ECS from '@aws-sdk/client-ecs';
 import type { Cluster } from '../cluster';
 import { activate, deregister, drain } from '../ecs/agent';
-import { describeHealth } from '../ecs/describe-instance';
+import { withHealth } from '../ecs/describe-instance';
 import { parseQuery, type Query } from '../ecs/query';
 import { tailOf } from '../names';
 import type { Region } from '../region';
@@ -45,13 +45,8 @@ export function containerInstanceCalls(region: Region): Definitions {
       asks: (input) => askAbout(input.cluster, 'container-instance', input.containerInstances),
       handle(input) {
         const { found, failures } = instancesOf(clusterOf(region, input.cluster), input.containerInstances, 100);
-        const withHealth = input.include?.includes('CONTAINER_INSTANCE_HEALTH');
-        const containerInstances = found.map((instance) =>
-          withHealth
-            ? { ...instance.description.read(), healthStatus: describeHealth(instance) }
-            : instance.description.read(),
-        );
-        return { containerInstances, failures };
+        const wantsHealth = input.include?.includes('CONTAINER_INSTANCE_HEALTH');
+        return { containerInstances: found.map(wantsHealth ? withHealth : (one) => one.description.read()), failures };
       },
     }),
 

@@ -1,4 +1,4 @@
-import type { Attribute, ContainerInstance, ContainerInstanceHealthStatus, Resource } from '@aws-sdk/client-ecs';
+import type { Attribute, ContainerInstance, Resource } from '@aws-sdk/client-ecs';
 import type { Instance } from '../ec2/instance';
 import { AGENT_VERSION } from '../names';
 import type { Size } from '../views';
@@ -33,9 +33,20 @@ function resources(instance: Instance, size: Size, ports: Iterable<string>, gpus
   return [...all, gpuShape === 'ids' ? listed('GPU', ids) : counted('GPU', gpus)];
 }
 
-export function describeHealth({ impaired, agentConnected }: Instance): ContainerInstanceHealthStatus {
+/** Like a description, it is built once for each change. */
+const checked = new WeakMap<ContainerInstance, ContainerInstance>();
+
+export function withHealth({ description, impaired, agentConnected }: Instance): ContainerInstance {
+  const plain = description.read();
   const status = !agentConnected ? 'INSUFFICIENT_DATA' : impaired ? 'IMPAIRED' : 'OK';
-  return { overallStatus: status, details: [{ type: 'CONTAINER_RUNTIME', status }] };
+  const known = checked.get(plain);
+  if (known?.healthStatus?.overallStatus === status) return known;
+  const reply: ContainerInstance = {
+    ...plain,
+    healthStatus: { overallStatus: status, details: [{ type: 'CONTAINER_RUNTIME', status }] },
+  };
+  checked.set(plain, reply);
+  return reply;
 }
 
 const unchanging = new WeakMap<Instance, { attributes: Attribute[]; registeredResources: Resource[] }>();
