@@ -64,7 +64,10 @@ export function successorsFor({ cluster, settings }: Scene, group: GroupView): n
 export function unrotatedIn({ cluster, settings }: Scene): string[] {
   const group = cluster.groups.get('main');
   if (!settings.replaceOutdated || group.spec.onDemandBase || group.desired + group.zones.length > group.max) return [];
-  const mayMove = ({ service, protected: isProtected }) => /^(web|worker)$/.test(service?.name) && !isProtected;
+  // ECS might move a task to an Arm instance, which these services have never run on.
+  const hasArm = [...cluster.instances.values()].some(({ type }) => type.architecture === 'arm64');
+  const mayMove = ({ service, protected: isProtected }) =>
+    /^(web|worker)$/.test(service?.name) && !isProtected && !hasArm;
   return liveIn(group)
     .filter((each) => each.isOutdated && !each.protectedFromScaleIn && workOn(each).every(mayMove))
     .filter((each) => workOn(each).every(({ service }) => service.spec.minimumHealthyPercent !== 0))
