@@ -1,5 +1,5 @@
 import type * as Ecs from '@aws-sdk/client-ecs';
-import { isAboutPlacement } from '../../core/assess/service-events';
+import { isAboutPlacement, isAboutStarting } from '../../core/assess/service-events';
 import type { Deployment, PlacementStrategy, Port, Service, ServiceEvent } from '../../core/model/cluster';
 import { sumOf } from '../../core/util/lists';
 import { mayRunOnEc2 } from './provider';
@@ -102,9 +102,9 @@ const newestEvents = (events: readonly Reply<Ecs.ServiceEvent>[], count: number)
     .sort((a, b) => b.at - a.at)
     .slice(0, count);
 
-/** ECS does not repeat a placement failure for six hours, and a crash loop soon piles other events on top of it. */
+/** ECS does not repeat a complaint for six hours, and a crash loop soon piles other events on top of it. */
 function eventsWhileShort(events: readonly Reply<Ecs.ServiceEvent>[]): ServiceEvent[] {
   const all = newestEvents(events, events.length);
-  const lastWord = all.find(isAboutPlacement);
-  return all.filter((event, index) => index < EVENTS_KEPT.short || event === lastWord);
+  const lastWords = [all.find(isAboutPlacement), all.find(isAboutStarting)];
+  return all.filter((event, index) => index < EVENTS_KEPT.short || lastWords.includes(event));
 }

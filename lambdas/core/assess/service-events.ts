@@ -28,8 +28,11 @@ export function placementFailureOf(service: Service): ServiceEvent | undefined {
 
 const CANNOT_START = /is unable to consistently start tasks/i;
 
+export const isAboutStarting = ({ message }: ServiceEvent): boolean =>
+  CANNOT_START.test(message) || ALL_CLEAR.test(message);
+
 /** ECS's word that the service's tasks fail to start, unless it has been steady since. */
 export function startFailureOf(service: Service): ServiceEvent | undefined {
-  const newest = service.events.find(({ message }) => CANNOT_START.test(message) || ALL_CLEAR.test(message));
+  const newest = service.events.find(isAboutStarting);
   return newest && CANNOT_START.test(newest.message) ? newest : undefined;
 }

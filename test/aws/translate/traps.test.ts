@@ -7,6 +7,7 @@ import { toProvider } from '../../../lambdas/aws/translate/provider';
 import { toService } from '../../../lambdas/aws/translate/service';
 import { protectedArnsOf, toTask } from '../../../lambdas/aws/translate/task';
 import { toTaskDefinition } from '../../../lambdas/aws/translate/task-definition';
+import { startFailureOf } from '../../../lambdas/core/assess/service-events';
 import { TAGS } from '../../../lambdas/core/names';
 
 const gpu = (value) => ({ resourceRequirements: [{ type: 'GPU', value }] });
@@ -58,6 +59,15 @@ it.each(['deployments', 'taskSets'])('reads when each of its %s began, since no 
   const revision = { status: 'PRIMARY', createdAt: new Date(5000), updatedAt: new Date(9000) };
   const reply = { serviceName: 'web', serviceArn: 'service/web', taskDefinition: 'web:2', [kind]: [revision] };
   expect(toService(reply).deployments).toMatchObject([{ createdAt: 5000 }]);
+});
+
+it("keeps ECS's word that tasks fail to start, however many tries have followed", () => {
+  const complaint = '(service web) is unable to consistently start tasks successfully.';
+  const messages = [complaint, ...Array(30).fill('(service web) has started 1 tasks.')];
+  const events = messages.map((message, second) => ({ message, createdAt: new Date(second * 1000) }));
+  const deployments = [{ status: 'PRIMARY', desiredCount: 2, runningCount: 1 }];
+  const service = toService({ serviceName: 'web', serviceArn: 'web', taskDefinition: 'web:2', deployments, events });
+  expect(startFailureOf(service)?.message).toBe(complaint);
 });
 
 it('tells each revision’s home while a service moves from Fargate to EC2', () => {
