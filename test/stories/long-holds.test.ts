@@ -30,6 +30,34 @@ const shortenHook = ({ group }: Story) => {
   for (const [name, hook] of group.hooks) group.hooks.set(name, { ...hook, heartbeatSeconds: 300 });
 };
 
+describe('a group that replaces an instance only after its hooks', () => {
+  const parts = { ...noneSpare(), behaviours: { replacesDuringTerminatingWait: false } };
+
+  it('is grown for the tasks that the hold waits for', async () => {
+    const { cluster, run, figures } = await story({ ...parts, settings: { ...NO_HEADROOM, launchTimeoutMinutes: 3 } });
+    cluster.terminateInstance(B);
+    await run(9);
+    expect(cluster.instances.has(B)).toBe(false);
+    expect(await figures()).toMatchObject({ tasksKilled: 0, finalWaitingTasks: 0 });
+  });
+
+  it('replaces one that it retains', async () => {
+    const groups = oneZone([A, B], { retainsAbandoned: true });
+    const { cluster, run } = await story({
+      ...parts,
+      groups,
+      settings: { ...NO_HEADROOM, terminationHoldHours: 0.02 },
+    });
+    cluster.terminateInstance(B);
+    await run(3);
+    expect([...cluster.instances.values()].map(({ lifecycleState }) => lifecycleState)).toEqual([
+      'InService',
+      'Terminating:Retained',
+      'InService',
+    ]);
+  });
+});
+
 describe('a long hold', () => {
   it('lasts until the job ends, names it, raises the alarm, and checks seldom enough to last 48 hours', async () => {
     const { cluster, platform, run, drains, notes, named, figures } = await held({ jobMinutes: 45 });

@@ -46,6 +46,8 @@ export function terminate(instance: Instance, cause: EndCause, replaced = false)
   };
   const proceed = (result?: string) => {
     if (result === 'ABANDON' && group.spec.retainsAbandoned && instance.state !== 'terminated') {
+      // Its replacement comes now at the latest.
+      instance.departure = { cause, replaced: false };
       enter('Terminating:Retained');
       Object.assign(activity, { StatusCode: 'Cancelled', Progress: 100, EndTime: new Date(region.now) });
       return;

@@ -8,6 +8,7 @@ const total = (numbers: number[]) => numbers.reduce((sum, each) => sum + each, 0
 
 export const waste: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
+  const { replacesDuringTerminatingWait } = cluster.behaviours;
   const needs: { at: number; group: GroupView; instances: number }[] = [];
   const sample = (group: GroupView) => needs.push({ at: watch.now, group, instances: mostNeeded(watch, group) });
   watch.onTick.push(() => cluster.groups.forEach(sample));
@@ -35,7 +36,9 @@ export const waste: Checker = (watch) => {
       !status && watch.now - launchedAt < settings.launchTimeoutMinutes * MINUTE;
     const outside = kind === 'fleet' ? watch.instances.filter((each) => !each.group) : [];
     const coming = [...liveIn(group), ...outside].filter((each) => isBooting(each) && !watch.spotNoticeAt.has(each.id));
-    const unfilled = kind === 'resize' ? Math.max(0, group.desired - liveIn(group).length) : 0;
+    // A replacement that waits for a hook to end is not on its way.
+    const held = replacesDuringTerminatingWait ? [] : [...group.members].filter((each) => endingSince(each));
+    const unfilled = kind === 'resize' ? Math.max(0, group.desired - liveIn(group).length - held.length) : 0;
     const onItsWay = coming.length + unfilled;
     if (onItsWay + bought > needed) {
       watch.fail('waste', `${summary} buys ${bought} with ${onItsWay} on the way, and at most ${needed} are needed`);

@@ -1,5 +1,5 @@
 // Desired capacity that a group has not launched: expected for a while, then cancelled.
-import type { Group, LaunchActivity } from '../../model/cluster';
+import type { Group, LaunchActivity, Member } from '../../model/cluster';
 import { isLive } from '../../model/groups';
 import type { Inputs } from '../../model/inputs';
 import type { GroupMemory } from '../../model/memory';
@@ -29,29 +29,33 @@ export function assessUnfilled(inputs: Inputs, group: Group, memory: GroupMemory
   const failures = group.launchActivities.filter(
     (activity) => activity.failure && !(goal && isSpotShortage(activity, group, memory.spot?.changedAt)),
   );
-  const reason = whyUnfilled(inputs, group, failures, since, memory.resize?.at ?? 0);
+  const [progressAt, raisedAt] = [progressOf(group), memory.resize?.at ?? 0];
+  const { launchTimeoutMinutes } = inputs.settings;
+  const isStalled = inputs.now - Math.max(since, progressAt, raisedAt) >= launchTimeoutMinutes * MINUTE;
+  const refusal = whyRefused(inputs, failures, { since, raisedAt, progressAt });
+  // The group may replace a member only once its hooks let it go, and ours holds it until its tasks have room elsewhere.
+  if (isStalled && !refusal && count <= group.members.filter(isEnding).length) return { count: 0, since };
+  const reason = refusal ?? (isStalled && `the group launched nothing in ${launchTimeoutMinutes} minutes`);
   if (reason) return { count: 0, since, cancelled: true, failure: { reason, count } };
   // An On-Demand successor would be of no use to an instance that is being replaced to get onto Spot.
   return goal?.shortageBegan && memory.replacing ? { count: 0, since, cancelled: true } : { count, since };
 }
 
-/** Why the instances that the group lacks will not come, or undefined while they still may. */
-function whyUnfilled(
-  { now, settings, trigger }: Inputs,
-  group: Group,
+const isEnding = ({ lifecycleState }: Member): boolean => /^Terminating(?!:Retained)/.test(lifecycleState);
+
+const progressOf = (group: Group): number => group.launchActivities.find((activity) => !activity.failure)?.at ?? 0;
+
+/** Why EC2 will not give the instances that the group lacks, or undefined while it still may. */
+function whyRefused(
+  { now, trigger }: Inputs,
   failures: readonly LaunchActivity[],
-  since: number,
-  raisedAt: number,
+  { since, raisedAt, progressAt }: Record<'since' | 'raisedAt' | 'progressAt', number>,
 ): string | undefined {
-  const progressAt = group.launchActivities.find((activity) => !activity.failure)?.at ?? 0;
   // A launch may fail before a decision first sees that the group is short, but not before we raised its capacity.
   const from = Math.max(since - MINUTE, Math.min(since, raisedAt));
   const recent = failures.filter((activity) => activity.at >= from);
   const [newest, oldest] = [recent[0]?.failure, recent.at(-1)];
-  if (newest && oldest) {
-    const patience = PATIENCE_MS[newest.fault === 'capacity' ? 'capacity' : 'other'];
-    if (trigger.preview || now - Math.max(oldest.at, progressAt) >= patience) return newest.message;
-  }
-  const stalled = now - Math.max(since, progressAt, raisedAt) >= settings.launchTimeoutMinutes * MINUTE;
-  return stalled ? `the group launched nothing in ${settings.launchTimeoutMinutes} minutes` : undefined;
+  if (!newest || !oldest) return undefined;
+  const patience = PATIENCE_MS[newest.fault === 'capacity' ? 'capacity' : 'other'];
+  return trigger.preview || now - Math.max(oldest.at, progressAt) >= patience ? newest.message : undefined;
 }
