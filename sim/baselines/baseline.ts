@@ -6,9 +6,13 @@ import {
   type GroupSpec,
   type GroupView,
   type InstanceView,
+  type PlacementSpec,
   type TaskSpec,
   typesOf,
 } from '../world';
+import { builtInAttributes } from '../world/ec2/attributes';
+import { parseQuery } from '../world/ecs/query';
+import { zonesOf } from '../world/groups/group';
 import { MINUTE } from '../world/names';
 
 export interface Stage {
@@ -38,6 +42,34 @@ export const canRun = (group: GroupSpec, task: TaskSpec): boolean =>
       (task.gpus ?? 0) <= type.gpus &&
       (task.architecture ?? type.architecture) === type.architecture,
   );
+
+/** Whether some new instance of the group would be in the work's zones, and meet its constraints. */
+function meetsConstraints(group: GroupSpec, work: TaskSpec & PlacementSpec): boolean {
+  const { zones, memberOf = [], requiredAttributes = [] } = work;
+  const queries = memberOf.map(parseQuery);
+  const meets = (attributes: ReadonlyMap<string, string>) => {
+    const instance = {
+      id: '',
+      attributes,
+      tasks: new Set<never>(),
+      agentConnected: true,
+      registeredAt: 0,
+      countTasks: () => 0,
+    };
+    return requiredAttributes.every((name) => attributes.has(name)) && queries.every((query) => query(instance));
+  };
+  return zonesOf(group)
+    .filter((zone) => zones?.includes(zone) ?? true)
+    .flatMap((zone) => typesOf(group).map((type) => builtInAttributes(group, type, zone)))
+    .some((attributes) => meets(new Map(Object.entries({ ...attributes, ...group.registers?.attributes }))));
+}
+
+/** Where an operator would send the work. A constraint that no new instance meets, as on other tasks, rules none out. */
+export function groupsFor<Group extends GroupSpec>(groups: readonly Group[], work: TaskSpec & PlacementSpec): Group[] {
+  const able = groups.filter((group) => canRun(group, work));
+  const allowed = able.filter((group) => meetsConstraints(group, work));
+  return allowed.length > 0 ? allowed : able;
+}
 
 /** Sets the desired capacity, within the group's limits: by a call, or as the group's scaling policy. */
 export function resize(

@@ -3,7 +3,7 @@
 import { parseSettings, type Settings } from '../../lambdas/core/settings';
 import type { GroupView, InstanceView, ServiceView, Size } from '../world';
 import { MINUTE } from '../world/names';
-import { canRun, everyMinute, liveMembers, resize, type Stage } from './baseline';
+import { canRun, everyMinute, groupsFor, liveMembers, resize, type Stage } from './baseline';
 import { drainOnTermination } from './ecs-deploy-drain';
 
 type Direction = 'up' | 'down';
@@ -18,6 +18,11 @@ export function startEcsDeploy(stage: Stage, settings: Settings): void {
   // It gets the timers that were given, but its own defaults, which are ours without `optimizeFor`.
   const timers = parseSettings({ ...settings, optimizeFor: undefined }, { headroomTasks: 1 });
   const scalers = [...cluster.groups.values()].map((group) => new GroupScaler(stage, group, timers));
+  const specs = scalers.map(({ group }) => group.spec);
+  const scalerOf = ({ spec, taskSpec }: ServiceView) => {
+    const [first] = groupsFor(specs, { ...spec, ...taskSpec });
+    return scalers.find(({ group }) => group.spec === first);
+  };
   drainOnTermination(stage);
 
   let isAwake = false;
@@ -41,8 +46,7 @@ export function startEcsDeploy(stage: Stage, settings: Settings): void {
           ? []
           : service.events.filter(({ at }, age) => at > polledAt || (age === 0 && polls === POLLS_BEFORE_RETRY));
       const complaints = events.filter(({ message }) => NO_ROOM.test(message));
-      const scaler = scalers.find(({ group }) => canRun(group.spec, service.taskSpec));
-      for (const _ of complaints) scaler?.step('up', `ECS found no room for a task of ${service.name}`);
+      for (const _ of complaints) scalerOf(service)?.step('up', `ECS found no room for a task of ${service.name}`);
       shortPolls.set(service.name, complaints.length > 0 ? 0 : polls);
     }
     polledAt = cloud.clock.now();

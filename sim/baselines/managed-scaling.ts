@@ -10,7 +10,7 @@ import {
   typesOf,
 } from '../world';
 import { MINUTE } from '../world/names';
-import { canRun, everyMinute, liveMembers, resize, type Stage } from './baseline';
+import { canRun, everyMinute, groupsFor, liveMembers, resize, type Stage } from './baseline';
 
 const WARM_UP_MS = 5 * MINUTE;
 const LOW_MINUTES_BEFORE_SCALE_IN = 15;
@@ -32,7 +32,7 @@ export function withManagedScaling(scenario: Scenario, targetCapacity: number | 
   }));
   const onProviders = <Work extends TaskSpec & PlacementSpec & { daemon?: boolean }>(work: Work): Work => {
     if (work.daemon || work.fargate || work.capacityProviders?.length) return work;
-    const able = groups.filter((group) => canRun(group, work));
+    const able = groupsFor(groups, work);
     // Nobody would send plain tasks to GPU instances while there are others.
     const plain = able.filter((group) => typesOf(group).every(({ gpus }) => gpus === 0));
     const chosen = plain.length > 0 ? plain : able;

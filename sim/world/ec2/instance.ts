@@ -5,9 +5,10 @@ import { describeContainerInstance } from '../ecs/describe-instance';
 import type { Task } from '../ecs/task';
 import type { Group } from '../groups/group';
 import type { Build } from '../groups/template';
-import { arnOf, subnetOf, VPC } from '../names';
+import { arnOf } from '../names';
 import type { Purchase, Registration } from '../spec';
 import type { EndCause, InstanceTypeView, InstanceView, Size } from '../views';
+import { builtInAttributes } from './attributes';
 import type { Pool } from './market';
 
 const AGENT_PORTS = [22, 2375, 2376, 51678, 51679].map((port) => `tcp/${port}`);
@@ -70,14 +71,7 @@ export class Instance implements InstanceView {
     this.arn = arnOf('ecs', `container-instance/${name}/${region.hexId(32)}`);
     this.attributes = new Map(
       Object.entries({
-        'ecs.availability-zone': zone,
-        'ecs.instance-type': type.name,
-        'ecs.os-type': os,
-        'ecs.os-family': os === 'linux' ? 'LINUX' : 'WINDOWS_SERVER_2022_CORE',
-        'ecs.cpu-architecture': type.architecture,
-        'ecs.vpc-id': VPC,
-        'ecs.subnet-id': subnetOf(zone),
-        'ecs.capability.task-eni': '',
+        ...builtInAttributes(origin.spec, type, zone),
         ...(trunking && type.trunkedTasks && os === 'linux' ? { 'ecs.awsvpc-trunk-id': region.uuid() } : {}),
         ...usual.attributes,
         'ecs.ami-id': this.build.image,

@@ -3,10 +3,11 @@ import { RE2JS } from 're2js';
 import type { Instance } from '../ec2/instance';
 import { AGENT_VERSION } from '../names';
 
-export type Query = (instance: Instance) => boolean;
+type Queried = Pick<Instance, 'id' | 'attributes' | 'tasks' | 'agentConnected' | 'registeredAt' | 'countTasks'>;
+export type Query = (instance: Queried) => boolean;
 type Test = (value: string) => boolean;
 
-const SUBJECTS: Readonly<Record<string, (instance: Instance) => string[]>> = {
+const SUBJECTS: Readonly<Record<string, (instance: Queried) => string[]>> = {
   'task:group': (instance) => [...instance.tasks].map((task) => task.demand.group),
   agentConnected: (instance) => [String(instance.agentConnected)],
   agentVersion: () => [AGENT_VERSION],
@@ -81,7 +82,7 @@ class Parser {
     return (instance) => values(instance).some(test) !== negated;
   }
 
-  private subject(): (instance: Instance) => string[] {
+  private subject(): (instance: Queried) => string[] {
     const subject = this.take(/^[\w:./\\-]+/) ?? '';
     if (!subject.startsWith('attribute:')) {
       return (Object.hasOwn(SUBJECTS, subject) && SUBJECTS[subject]) || this.fail('a subject');

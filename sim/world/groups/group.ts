@@ -28,7 +28,7 @@ export const DEFAULT_DISTRIBUTION: InstancesDistribution = {
 const KEPT_ACTIVITIES = 1000;
 const HEALTH_CHECK_MS = 30 * SECOND;
 
-function zonesOf({ name, zones = 3 }: GroupSpec): readonly string[] {
+export function zonesOf({ name, zones = 3 }: GroupSpec): readonly string[] {
   const names = typeof zones === 'number' ? ZONES.slice(0, zones) : zones;
   const valid = names.length > 0 && (typeof zones !== 'number' || names.length === zones);
   if (valid && names.every((zone) => ZONES.includes(zone))) return names;
