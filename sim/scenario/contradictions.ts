@@ -39,7 +39,7 @@ export function* contradictions({ groups, services, jobs, incidents }: Scenario)
   for (const [index, { imageParameter, launchConfiguration }] of groups.entries()) {
     if (imageParameter && launchConfiguration) yield `groups[${index}].imageParameter needs a launch template`;
   }
-  for (const [index, { min = 0, desired = min, max = Infinity }] of groups.entries()) {
+  for (const [index, { min = 0, instances, desired = instances?.length ?? min, max = Infinity }] of groups.entries()) {
     if (min > max) yield `groups[${index}].min is ${min}, but must be at most its max, ${max}`;
     else if (desired < min || desired > max)
       yield `groups[${index}].desired is ${desired}, but must be within its min and max`;
