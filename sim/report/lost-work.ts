@@ -3,9 +3,12 @@ import { nameOf } from '../policies';
 import type { SimulationResult } from '../result';
 import { figure } from './totals';
 
+const STRANDED_MINUTES = 10;
+
 const LOSSES = [
   { field: 'tasksRefused', noun: 'task', verb: 'refused' },
   { field: 'tasksKilled', noun: 'task', verb: 'killed' },
+  { field: 'jobsFailed', noun: 'job', verb: 'failed' },
   { field: 'deploymentsFailed', noun: 'deployment', verb: 'failed' },
   { field: 'daemonsKilled', noun: 'daemon', verb: 'killed' },
 ] as const;
@@ -17,6 +20,11 @@ const lossesOf = (result: SimulationResult): string[] =>
 
 export const lostMore = (result: SimulationResult, other: SimulationResult): boolean =>
   LOSSES.some(({ field }) => result[field] > other[field]);
+
+/** Tasks that wait for good save money too. A burst in the last minutes is not that. */
+export const strandedMore = (result: SimulationResult, other: SimulationResult): boolean =>
+  result.finalWaitingTasks > other.finalWaitingTasks &&
+  result.samples.slice(-STRANDED_MINUTES).every(({ waitingTasks }) => waitingTasks > 0);
 
 /** A sentence for each policy, ours first. None unless ours, or the one that the run is about, lost work. */
 export function lostWork(results: readonly SimulationResult[]): string[] {

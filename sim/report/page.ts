@@ -3,7 +3,7 @@ import { nameOf } from '../policies';
 import type { SimulationResult } from '../result';
 import { chartsOf } from './charts';
 import { embeddedJson, Html, html } from './html';
-import { lostMore, lostWork } from './lost-work';
+import { lostMore, lostWork, strandedMore } from './lost-work';
 import { SCRIPT } from './script';
 import { colourOf, STYLE } from './style';
 import { type Summary, summarySection } from './summary';
@@ -48,7 +48,7 @@ ${chart('capacity', 'Demand and capacity', 'In instances, from launch to termina
 ${chart('waiting', 'Waiting tasks', 'Desired tasks that have no instance, at each minute. Expected tasks do not wait: room is kept for them.')}
 ${chart('cost', 'Cost so far', 'Of the instances, at list prices.')}
 </div>
-<section id="totals" class="figures"><h2>Totals</h2><p>The best of a row is in green, unless that policy lost work that another did not.</p>${byPolicy(results, totalsRows(results))}</section>
+<section id="totals" class="figures"><h2>Totals</h2><p>The best of a row is in green, unless that policy lost work that another did not, or left more tasks waiting for good.</p>${byPolicy(results, totalsRows(results))}</section>
 ${services.length > 0 && html`<section id="services" class="figures"><h2>Services</h2><p>Task-minutes waited / tasks moved, of those that had either.</p>${byPolicy(results, services)}</section>`}
 <section id="actions"><h2>Actions and their reasons</h2>${results.map((result, index) => actionsTable(result, index === 0))}</section>
 </main>
@@ -71,7 +71,9 @@ const chart = (id: string, title: string, caption: string): Html =>
   html`<section><h2>${title}</h2><p>${caption}</p><div id="${id}"></div></section>`;
 
 function totalsRows(results: Results): Html[] {
-  const isEligible = results.map((result) => !results.some((other) => lostMore(result, other)));
+  const isEligible = results.map(
+    (result) => !results.some((other) => lostMore(result, other) || strandedMore(result, other)),
+  );
   return TOTALS.map(({ label, of, show, ranked }) => {
     const values = results.map(of);
     const least = show(Math.min(...values));

@@ -1,6 +1,7 @@
 // How a result is put into words, in the terminal and in the report alike.
 import type { Action, SimulationResult, TimedSample } from '../result';
 import { HOURS_A_MONTH } from '../running-cost';
+import type { ServiceFigures } from '../world/figures';
 
 export const figure = (value: number, decimals = 0): string =>
   value.toLocaleString('en-US', { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
@@ -36,12 +37,18 @@ export const TOTALS: readonly Total[] = [
     show: (hours) => figure(hours, 1),
   },
   { label: 'Waiting, in task-minutes', of: (result) => result.waitTaskSeconds / 60, show: figure, ranked: true },
-  { label: 'Slowest reaction', of: (result) => result.maxReactionSeconds, show: (s) => `${figure(s)} s`, ranked: true },
+  {
+    label: 'Slowest reaction',
+    of: (result) => (result.launchCalls === 0 && result.finalWaitingTasks > 0 ? Infinity : result.maxReactionSeconds),
+    show: (seconds) => (seconds === Infinity ? 'never' : `${figure(seconds)} s`),
+    ranked: true,
+  },
   { label: 'Instances launched', of: (result) => result.launches, show: figure },
   { label: 'Tasks moved', of: (result) => result.tasksMoved, show: figure, ranked: true },
   { label: 'Tasks rebalanced by ECS', of: (result) => result.tasksRebalanced, show: figure },
   { label: 'Tasks killed', of: (result) => result.tasksKilled, show: figure, ranked: true },
   { label: 'Tasks refused', of: (result) => result.tasksRefused, show: figure, ranked: true },
+  { label: 'Jobs failed on bad instances', of: (result) => result.jobsFailed, show: figure, ranked: true },
   { label: 'Deployments failed', of: (result) => result.deploymentsFailed, show: figure, ranked: true },
   { label: 'Daemons killed', of: (result) => result.daemonsKilled, show: figure, ranked: true },
   { label: 'Instances at the end', of: (result) => result.finalInstances, show: figure },
@@ -49,15 +56,21 @@ export const TOTALS: readonly Total[] = [
   { label: 'Of those, outdated', of: (result) => result.finalOutdatedInstances, show: figure },
   { label: 'Cost an hour at the end', of: (result) => result.finalUsdPerHour, show: dollars },
   { label: 'Tasks waiting at the end', of: (result) => result.finalWaitingTasks, show: figure, ranked: true },
+  { label: 'Deployments unfinished', of: (result) => result.finalDeployments, show: figure, ranked: true },
 ];
 
 /** The services that waited or were moved under any policy, worst first: the name, then a cell for each result. */
 export function serviceRows(results: readonly [SimulationResult, ...SimulationResult[]]): string[][] {
   const byName = results.map(({ services }) => new Map(services.map((each) => [each.name, each])));
+  const worst = ({ figures }: { figures: ServiceFigures[] }, field: 'waitTaskSeconds' | 'tasksMoved') =>
+    Math.max(...figures.map((each) => each[field]));
   return results[0].services
-    .toSorted((a, b) => b.waitTaskSeconds - a.waitTaskSeconds || b.tasksMoved - a.tasksMoved)
     .map(({ name }) => ({ name, figures: byName.flatMap((services) => services.get(name) ?? []) }))
-    .filter(({ figures }) => figures.some((each) => each.waitTaskSeconds > 0 || each.tasksMoved > 0))
+    .filter((row) => worst(row, 'waitTaskSeconds') > 0 || worst(row, 'tasksMoved') > 0)
+    .sort(
+      (a, b) =>
+        worst(b, 'waitTaskSeconds') - worst(a, 'waitTaskSeconds') || worst(b, 'tasksMoved') - worst(a, 'tasksMoved'),
+    )
     .map(({ name, figures }) => [
       name,
       ...figures.map((each) => `${figure(each.waitTaskSeconds / 60)} / ${figure(each.tasksMoved)}`),

@@ -19,12 +19,14 @@ export interface Figures {
   readonly tasksRebalanced: number;
   readonly tasksKilled: number;
   readonly tasksRefused: number;
+  readonly jobsFailed: number;
   readonly daemonsKilled: number;
   readonly deploymentsFailed: number;
   readonly finalInstances: number;
   readonly finalSpotInstances: number;
   readonly finalOutdatedInstances: number;
   readonly finalWaitingTasks: number;
+  readonly finalDeployments: number;
   readonly finalUsdPerHour: number;
   readonly services: readonly ServiceFigures[];
 }

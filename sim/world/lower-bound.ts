@@ -22,7 +22,8 @@ export class LowerBound {
   /** Spot counts where the owner allows it, so that the bound is the same under every policy. */
   addGroup(group: Group): void {
     const { spec, tags, onDemandPercent } = group;
-    const maySpot = spec.templateAsksForSpot || onDemandPercent < 100 || tags['ecs-headroom:spot'] === 'use-spot';
+    const isTagged = tags['ecs-headroom:spot']?.trim().toLowerCase() === 'use-spot';
+    const maySpot = spec.templateAsksForSpot || onDemandPercent < 100 || isTagged;
     const purchases: Purchase[] = maySpot ? ['on-demand', 'spot'] : ['on-demand'];
     for (const { type } of group.offers) {
       const { cpu = type.registers.cpu, memory = type.registers.memory } = spec.registers ?? {};

@@ -1,6 +1,6 @@
 import type { Cluster } from './cluster';
 import type { Service } from './ecs/service';
-import type { Demand } from './ecs/task';
+import type { Demand, Task } from './ecs/task';
 import type { Figures, MeterView, Sample } from './figures';
 import { LowerBound } from './lower-bound';
 import { HOUR, SECOND } from './names';
@@ -22,6 +22,7 @@ export class Meter implements MeterView {
     tasksRebalanced: 0,
     tasksKilled: 0,
     tasksRefused: 0,
+    jobsFailed: 0,
     daemonsKilled: 0,
     deploymentsFailed: 0,
   };
@@ -75,6 +76,10 @@ export class Meter implements MeterView {
     this.figuresOf(service).tasksMoved++;
   }
 
+  noteKill({ daemon }: Task): void {
+    this.counts[daemon ? 'daemonsKilled' : 'tasksKilled']++;
+  }
+
   noteQueued(demand: Demand, change: number): void {
     const tasks = (this.queued.get(demand) ?? 0) + change;
     if (tasks > 0) this.queued.set(demand, tasks);
@@ -106,6 +111,7 @@ export class Meter implements MeterView {
   figures(): Figures {
     this.catchUp();
     const present = this.sample();
+    const services = [...this.cluster.services.values()];
     return {
       ...this.sums,
       ...this.counts,
@@ -114,8 +120,9 @@ export class Meter implements MeterView {
       finalSpotInstances: present.spotInstances,
       finalOutdatedInstances: [...this.cluster.instances.values()].filter((each) => each.isOutdated).length,
       finalWaitingTasks: present.waitingTasks,
+      finalDeployments: services.filter(({ deployments }) => deployments[0]?.rollout === 'IN_PROGRESS').length,
       finalUsdPerHour: present.usdPerHour,
-      services: [...this.cluster.services.values()].map((each) => ({ name: each.name, ...this.figuresOf(each) })),
+      services: services.map((each) => ({ name: each.name, ...this.figuresOf(each) })),
     };
   }
 

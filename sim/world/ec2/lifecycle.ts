@@ -73,11 +73,8 @@ export function killTasks(instance: Instance, cause: EndCause): void {
   const { cluster } = instance;
   const { listeners } = cluster.region;
   for (const task of [...instance.tasks]) {
-    if (task.daemon) cluster.meter.counts.daemonsKilled++;
-    else {
-      cluster.meter.counts.tasksKilled++;
-      for (const listener of listeners.taskKilled) listener(task, instance, cause);
-    }
+    cluster.meter.noteKill(task);
+    if (!task.daemon) for (const listener of listeners.taskKilled) listener(task, instance, cause);
     task.finish('TerminationNotice', `Host EC2 (instance ${instance.id}) terminated.`);
   }
 }

@@ -22,7 +22,10 @@ export function deregister(instance: Instance): void {
   neighbours.splice(neighbours.indexOf(instance), 1);
   instance.status = 'INACTIVE';
   instance.agentConnected = false;
-  for (const task of [...instance.tasks]) task.finish('UserInitiated', 'Container instance was deregistered');
+  for (const task of [...instance.tasks]) {
+    cluster.meter.noteKill(task);
+    task.finish('UserInitiated', 'Container instance was deregistered');
+  }
   instance.publish();
   instance.cluster.scheduler.reconsider(instance);
   cluster.region.after(HOUR, () => cluster.containerInstances.delete(tailOf(instance.arn)));

@@ -154,6 +154,9 @@ export class Task implements TaskView {
     this.become('STOPPED');
     this.demand.cluster.retire(this);
     if (failed) this.service?.noteFailure(this);
+    // A job that would fail anywhere says nothing of the policy, and one that the queue gave up on counts as refused.
+    if (!this.service && this.instance && !this.spec.fails && (code === 'TaskFailedToStart' || this.exitCode !== 0))
+      this.demand.cluster.meter.counts.jobsFailed++;
     this.instance?.release(this);
     if (this.instance) this.demand.cluster.scheduler.reconsider(this.instance);
   }
