@@ -58,6 +58,14 @@ describe('a capacity write', () => {
     ]);
   });
 
+  it('attaches the instances that it is given, and detaches one without lowering the size', async () => {
+    const { runtime, requests } = await accepting();
+    await createCapacityActions(runtime).attach('main', ['i-1']);
+    expect(await createCapacityActions(runtime).detach('main', 'i-1')).toBe(true);
+    const named = { AutoScalingGroupName: 'main', 'InstanceIds.member.1': 'i-1' };
+    expect(requests.map(withoutEnvelope)).toEqual([named, { ...named, ShouldDecrementDesiredCapacity: 'false' }]);
+  });
+
   it('tells how a termination went', async () => {
     const terminate = (runtime) => createCapacityActions(runtime).terminate('i-1', { decrement: true });
     const { runtime, requests } = await accepting();

@@ -4,7 +4,11 @@ import { confirmResizes, recordRaise, resize } from '../../../lambdas/control/ac
 import { drain, NOW, times } from '../../support/clusters';
 import { FROZEN_SECONDS, LEASE_LOST, stub } from './stub';
 
-const main = (group = {}, more = {}) => ({ groups: [{ desired: 4, ...group }], instances: times(3, {}), ...more });
+const main = (group = {}, more = {}) => ({
+  groups: [{ desired: 4, ...group }, { name: 'other' }],
+  instances: times(3, {}),
+  ...more,
+});
 
 /** The group wants four instances and has three. */
 async function resizing(change, { sketch = main(), ...options } = {}) {
@@ -60,7 +64,8 @@ describe('a group that is read again before its size is set', () => {
     const drains = [drain('i-1', { phase: 'terminating', terminatedAt: NOW })];
     const ending = { instances: [{ member: { lifecycleState: 'Terminating' } }, {}, {}] };
     const lagging = await resizing({ desired: 6 }, { sketch: main({}, ending), drains });
-    lagging.becomes(main());
+    lagging.run.plan.resizes.push({ group: lagging.seen.groups[1], desired: 1 });
+    lagging.becomes({ instances: times(3, {}) });
     lagging.after('group', () => lagging.becomes({}));
     expect(await confirmResizes(lagging.run)).toBe(NOW + 2000);
 

@@ -95,6 +95,36 @@ describe('a check of a drain', () => {
     expect([(await check()).verdict, writes]).toEqual(['terminated', []]);
   });
 
+  it('takes over from a hook whose event was lost, drains again, and lets go once the tasks have stopped', async () => {
+    const { check, becomes, pass, writes, drainOf } = await draining({ first: { ...busy, ...held, status: 'ACTIVE' } });
+    await check();
+    expect(await drainOf('i-1')).toMatchObject({ cause: 'hook', heartbeatSeconds: 1800 });
+    await check();
+    becomes(sketchOf(held));
+    pass(10);
+    expect([(await check()).verdict, writes]).toEqual(['released', ['DRAINING i-1', 'release i-1']]);
+  });
+
+  it('stores why it cuts a hold short before it does', async () => {
+    const story = { first: { ...busy, ...held }, record: { cause: 'hook' }, changes: { terminationHoldHours: 0 } };
+    const { check, writes } = await draining(story);
+    expect([(await check()).verdict, writes.length]).toEqual(['wait', 0]);
+    expect([(await check()).verdict, writes]).toEqual(['cutShort', ['release i-1']]);
+  });
+
+  it('notes that an instance is held for a new root volume', async () => {
+    const first = { ...busy, member: { lifecycleState: 'ReplacingRootVolume:Wait' } };
+    const { check, drainOf } = await draining({ first, record: { cause: 'hook' } });
+    await check();
+    expect((await drainOf('i-1')).replacesRootVolume).toBe(true);
+  });
+
+  it('gives an instance back at once when its group has reached its minimum', async () => {
+    const { check, becomes, writes, history } = await draining();
+    becomes({ groups: [{ min: 2 }] });
+    expect([(await check()).verdict, writes, await history()]).toEqual(['takenBack', ['ACTIVE i-1'], ['takeBack i-1']]);
+  });
+
   it('says so when the group refuses to go below its minimum', async () => {
     const { check } = await draining({ replies: { terminate: () => 'atMinimum' } });
     expect((await check()).reason).toBe('Its group has reached its minimum');
@@ -208,6 +238,12 @@ describe('the event of a termination', () => {
     await onLifecycleEvent(tools, event);
     expect([writes, await history()]).toEqual([written, written.map(() => 'drain i-1')]);
     expect(started.map(({ waitSeconds }) => waitSeconds)).toEqual(written.map(() => 10));
+  });
+
+  it('holds an instance that never registered until its first check', async () => {
+    const { tools, writes, history } = await stub(sketchOf({ unregistered: true }));
+    await onLifecycleEvent(tools, hook);
+    expect([writes, await history()]).toEqual([[], ['drain i-1']]);
   });
 
   it('by Spot notice tells the next decision', async () => {

@@ -33,6 +33,13 @@ describe('a drain that a decision has planned', () => {
     expect((await drainOf('i-1'))?.phase).toBe(starts ? 'draining' : undefined);
   });
 
+  it('does not start when a task that the plan saw queued has landed there', async () => {
+    const { run, seen, writes } = await planned();
+    const tasks = seen.tasks.map((task) => ({ ...task, instanceArn: undefined }));
+    await startDrains({ ...run, cluster: { ...seen, tasks } });
+    expect(writes).toEqual([]);
+  });
+
   it('is put off for ten minutes when a task has become protected', async () => {
     const { run, becomes, writes, store } = await planned();
     becomes(withFirst({ ...busy, eachTask: { protected: true } }));

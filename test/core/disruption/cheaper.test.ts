@@ -135,6 +135,17 @@ describe('a cheaper instance', () => {
     ],
     ['is there by a direct launch', { main: direct, small: { max: 0 }, settings: { directLaunch: true } }, '1 main'],
     ['is not of a type that was too dear today', givenUp(DAY - 1), ''],
+    [
+      'is not in a group that might choose such a type',
+      { ...givenUp(1), small: { types: ['m5.xlarge', 'm5.2xlarge'] } },
+      '',
+    ],
+    [
+      'is then bought in a third',
+      { ...givenUp(1), others: [{ name: 'third', zones, types: ['m5.2xlarge'] }] },
+      '1 third',
+    ],
+    ['is not for an instance that its group needs', { main: { min: 1 } }, ''],
     ['is of one that was yesterday', givenUp(DAY), '1 small'],
     ['comes with another for the headroom', { settings: { headroomTasks: 1 } }, '2 small'],
   ])('%s', (_what, story, launches) => expect(bought(story)).toBe(launches));
@@ -177,6 +188,18 @@ describe('a cheaper instance', () => {
       prices,
     };
     expect(decided(tooLarge(story)).remembered.replacing.count).toBe(6);
+  });
+
+  it('takes instances from each zone in turn, so that they stay in balance', () => {
+    const instances = [...'baaaabbb'].map((letter) => large(letter === 'a' ? 1 : 2, { zone: `us-east-1${letter}` }));
+    const both = { zones: ZONES.slice(0, 2) };
+    const { remembered } = decided(tooLarge({ main: both, small: both, instances }));
+    expect(remembered.replacing.found.instanceIds).toEqual(['i-2', 'i-1', 'i-3', 'i-6', 'i-4', 'i-7']);
+  });
+
+  it('is noted only with the groups that launch', () => {
+    const { remembered } = decided(tooLarge({ others: [{ name: 'third', zones, types: ['m5.2xlarge'] }] }));
+    expect(remembered.replacing.found.groups).toEqual(['small']);
   });
 
   it('is said to be ruled out by a missing price', () => {

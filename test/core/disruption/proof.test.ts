@@ -40,6 +40,29 @@ describe('a group with an On-Demand base of two', () => {
   ])('%s', goes);
 });
 
+it('a removal that fails its last test leaves its room to the next', () => {
+  const instances = [inZone('a', { web: 1 }), inZone('a', { api: 1 }, { remaining: { cpu: 0, memoryMiB: 0 } })];
+  instances.push(inZone('b', { web: 1, job: 8 }));
+  const story = { ids: ['i-1', 'i-2'], group: anyZones, instances, services: [web(2), service('api', 1)] };
+  expect(selected(story)).toMatchObject({ going: ['i-2'], whyKept: { 'i-1': 'web would be left in one zone' } });
+});
+
+it('gives up on a zone after 30 refusals in a row, but only among over a thousand instances', () => {
+  const goingOf = (refusals, count) => {
+    const instances = [
+      ...times(refusals, { runs: { web: 4 } }),
+      ...times(count - refusals, { remaining: { cpu: 0, memoryMiB: 0 } }),
+    ];
+    const { going, whyKept } = selected({ ids: instances.map((_, index) => `i-${index + 1}`), instances });
+    return [going.length, Object.keys(whyKept).length];
+  };
+  expect([goingOf(30, 1000), goingOf(29, 1001), goingOf(30, 1001)]).toEqual([
+    [970, 30],
+    [972, 29],
+    [0, 1001],
+  ]);
+});
+
 describe('a service that ECS lets fall to no task', () => {
   const none = (desired) => [web(desired, { minimumHealthyPercent: 0 })];
   const third = (more) => ({
@@ -162,6 +185,12 @@ describe('the headroom', () => {
     ['of a full zone needs only one unused one', zoned([empty('a'), full('b'), empty('c')]), 'goes'],
     ['of a full zone is not in one that is in use', zoned([empty('a'), full('b'), inZone('c', { job: 1 })]), ELSEWHERE],
     ['that a zone already lacks keeps nothing', zoned([empty('a'), inZone('a', { job: 1 }), full('b')]), 'goes'],
+    [
+      'of a full zone is not in one that the moved task would use',
+      zoned([inZone('a', { web: 1 }), full('b'), empty('c')]),
+      ELSEWHERE,
+    ],
+    ['of a full zone stays in an unused one beside others', zoned([empty('a'), full('b'), full('c')]), ELSEWHERE],
     ['of two full zones fits on one unused instance', zoned([empty('a'), empty('a'), full('b'), full('c')]), 'goes'],
   ])('%s', check);
 });
@@ -200,6 +229,13 @@ describe('the room for expected tasks', () => {
       leaves(2560),
       [[tasks(2)]],
       { dip: { cpu: 513, memoryMiB: 0 } },
+      KEPT,
+    ],
+    [
+      'is not lost to a list that had none',
+      leaves(2560),
+      [[tasks(1, 9000)], [tasks(2)]],
+      { dip: { cpu: 9000, memoryMiB: 0 } },
       KEPT,
     ],
     [

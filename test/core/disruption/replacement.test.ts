@@ -142,6 +142,15 @@ describe('an instance that stays IMPAIRED', () => {
   });
 });
 
+it('a broken instance of a later group is repaired there', () => {
+  const groups = [{ zones: ZONES.slice(0, 1) }, { name: 'other', zones: ZONES.slice(0, 1) }];
+  const { plan } = decided({
+    ...{ groups, instances: [full(), full({ group: 'other', impaired: true })] },
+    memory: { impairedSince: { 'i-2': ago(10) } },
+  });
+  expect(plan.resizes).toMatchObject([{ group: { name: 'other' }, desired: 2 }]);
+});
+
 it('an instance whose agent stays away is drained as one that will report nothing, whatever the budget', () => {
   const { plan } = decided({
     ...{
@@ -270,6 +279,26 @@ describe('outdated instances', () => {
       { remembered: underWay('impaired') },
     ],
     [
+      'drain no more than the budget allows',
+      rotating([...four, fresh(), fresh()], { settings: ten, remembered: underWay('outdated', { count: 2 }) }),
+      { drained: ['i-1'], remembered: underWay('outdated') },
+    ],
+    [
+      'do not wait for another group',
+      rotating([old()], {
+        groups: [
+          { template: version(2), spec: { source: version(2), image: 'ami-2' } },
+          { name: 'other', desired: 1 },
+        ],
+      }),
+      LAUNCHES,
+    ],
+    [
+      'are reported in a full group',
+      rotating([old()], { group: { max: 1 } }),
+      { ...NOTHING, warned: saying('cannot be replaced for now') },
+    ],
+    [
       'drain no more than have successors',
       rotating([...four, fresh(), fresh()], { remembered: underWay('outdated') }),
       DRAINS,
@@ -335,6 +364,27 @@ describe('outdated instances', () => {
   it('get as many successors as it takes for one to reach their zone', () => {
     const services = [web(4, { memberOf: ['attribute:ecs.availability-zone == us-east-1a'] })];
     expect(decided(rotating([old()], { group: { zones: ZONES }, services })).launched).toBe(3);
+  });
+
+  it('get a further successor where the first would leave a service in one zone', () => {
+    const instances = [
+      old(1, { zone: ZONES[0] }),
+      old(1, { zone: ZONES[0], runs: { job: 16 } }),
+      fresh(1, { zone: ZONES[1] }),
+    ];
+    const launchedWith = (max) =>
+      decided(rotating(instances, { group: { zones: ZONES.slice(0, 2), max }, canary: {} })).launched;
+    expect([launchedWith(5), launchedWith(4)]).toEqual([2, 0]);
+  });
+
+  it('are drained with a note of protection that ECS manages', () => {
+    const provider = { name: 'cp', managedScaling: true, managedProtection: true };
+    const tags = { Cluster: 'prod', 'ecs-headroom:takeover': 'true' };
+    const flagWith = (group) => decided(rotating([old(), fresh()], { group })).plan.drains[0].managedProtection;
+    expect([flagWith({ provider, tags, suspendedProcesses: ['AlarmNotification'] }), flagWith({})]).toEqual([
+      true,
+      undefined,
+    ]);
   });
 
   it('go by urgency, then by the hour of their start, then the emptiest first', () => {

@@ -248,6 +248,48 @@ describe('a scale-in that parks an instance in each zone', () => {
   });
 });
 
+describe('where only headroom is in the way of a scale-in', () => {
+  /** An empty instance holds the slot, and any task that moves would land on it. */
+  const blocked = (light, more = {}) => ({
+    instances: [{ runs: { big: 1 } }, {}, ...running(...times(light, 2))],
+    services: [web(2 * light, { cpu: 512 }), service('big', 1, { cpu: 3840 })],
+    settings: { headroomTasks: 1 },
+    ...more,
+  });
+  const heldOf = (story) => {
+    const { spare = [], toPark = [] } = decided(story).memory.pending?.down ?? {};
+    return [spare.length, toPark.length];
+  };
+  const held = (spare, more) => ({ memory: pending({ spare, toPark: ['i-2'], ...more }), trigger: asked });
+
+  it('one is parked if more than one can then go', () => {
+    expect([heldOf(blocked(2)), heldOf(blocked(3))]).toEqual([
+      [0, 0],
+      [2, 1],
+    ]);
+  });
+
+  it('it stays to be parked while one can go', () => {
+    expect(heldOf(blocked(3, held(['i-3'])))).toEqual([1, 1]);
+  });
+
+  it('it is not among those that go', () => {
+    expect(decided(blocked(3, { trigger: { preview: true } })).plan.surplus).toHaveLength(2);
+  });
+
+  it('it stays parked after the last wave, for that to end', () => {
+    const { drained, answer } = decided(blocked(3, held(['i-3'], { drained: 1 })));
+    expect([drained, answer.verdict]).toEqual([['i-2', 'i-3'], 'wait']);
+  });
+
+  it('it is parked although the budget allows only one drain', () => {
+    const story = blocked(4, held(['i-3'], { drained: 1 }));
+    story.instances[1] = { runs: { tiny: 1 } };
+    story.services.push(service('tiny', 1, { cpu: 128, memoryMiB: 128 }));
+    expect(decided(story).drained).toEqual(['i-2']);
+  });
+});
+
 describe('LargestContainerDown', () => {
   const strategies = ['PendingTasksUp', 'LargestContainerUp', 'LargestContainerDown'];
   const surplusOf = (story) =>
@@ -260,6 +302,11 @@ describe('LargestContainerDown', () => {
     ['removes one with an instance and one and a half tasks free', leaving(1536, 3072), 1],
     ['removes none with less CPU', leaving(1535, 3072), 0],
     ['removes none with less memory', leaving(1536, 3071), 0],
+    [
+      'is held up by one that a full group could run',
+      { group: { max: 3 }, instances: [{}, {}, {}], services: [service('api', 4, { distinctInstance: true })] },
+      0,
+    ],
     [
       'is not held up by a task that no group can run',
       { instances: times(3, {}), services: [service('giant', 1, { cpu: 9000 })] },

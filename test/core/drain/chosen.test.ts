@@ -84,6 +84,7 @@ describe('at the timeout, a drain', () => {
     ['whose agent cannot report them stopped is undone', late({ ...stopping, instance: agentGone }), UNDONE],
     ['that may have other tasks too is undone', late({ ...stopping, instance: { taskCount: 2 } }), UNDONE],
     ['with only unlisted tasks is undone', late({ instance: { taskCount: 2 } }), /^undone: .* 20 minutes$/],
+    ['of an instance that never joined is undone', late({ ...stopping, instance: { status: 'REGISTERING' } }), UNDONE],
     ['that has just emptied its instance ends well', late({}), TERMINATES],
     ['that could not terminate it for 19 minutes tries again', late(emptySince('scaleIn', 2), 21), TERMINATES],
     [
@@ -122,6 +123,12 @@ describe('an instance that cannot report its tasks as stopped', () => {
     ['stays while one is starting', { ...lost, services: starting }, WAITS],
     ['stays with a job that it may still run', { ...lost, runs: { job: 1 }, eachTask: { stopping: true } }, WAITS],
     ['does not count a stopping task against its service', { ...lost, eachTask: { stopping: true } }, TERMINATES],
+    [
+      'does not count a PENDING one either',
+      { ...lost, eachTask: { lastStatus: 'PENDING' }, services: [web(2, { deployments: [{ running: 2 }] })] },
+      TERMINATES,
+    ],
+    ['goes when it has been deregistered', { instance: null, record: { ...lost.record, busy: false } }, TERMINATES],
     ['stays once its agent is back', { ...lost, instance: {} }, WAITS],
     ['waits for its daemon once its agent is back', { ...lost, instance: {}, runs: { shipper: 1 } }, WAITS],
     ['stays if its agent left only during the drain', { ...lost, record: replace }, WAITS],
@@ -165,6 +172,11 @@ describe('a service that may lose a task before its replacement runs', () => {
     ['is not blamed for a task that never left', { ...short, ...busy, minutes: 20 }, /^undone: It did not drain/],
     ['gets it back when one fails to start', { ...short, failures: failures('failedToStart') }, FAILED],
     ['gets it back when two exit', { ...short, failures: failures('exited', 'exited') }, FAILED],
+    [
+      'does not if the drain moved none of its tasks',
+      { ...busy, services: lax({ deployments: [{ running: 0 }] }), failures: failures('failedToStart') },
+      WAITS,
+    ],
     ['does not when one exits', { ...short, failures: failures('exited', 'placement') }, HELD],
     ["does not for another's failure", { ...short, failures: [{ service: 'api', kind: 'failedToStart' }] }, HELD],
     ['gets it back when ECS complains', { ...short, services: lax(complaint(1)) }, FAILED],

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { whyUndrainable } from '../../../lambdas/core/drain/blockers';
 import { runningBefore } from '../../../lambdas/core/drain/moved-tasks';
-import { progressOf } from '../../../lambdas/core/drain/progress';
+import { hasJustLeft, progressOf } from '../../../lambdas/core/drain/progress';
 import { tasksToWatch, watching } from '../../../lambdas/core/drain/protection';
-import { cluster, service, web } from '../../support/clusters';
+import { cluster, drain, service, web } from '../../support/clusters';
 import { at, factsOf, shipper } from './facts';
 
 describe('a check notes', () => {
@@ -64,4 +64,10 @@ describe('task protection is watched', () => {
 it('a service that allows neither an extra task nor one fewer keeps no daemon, and no task that it does not want', () => {
   const rigid = [web(2), web(0), web(2, { daemon: true })].map((one) => ({ ...one, maximumPercent: 100 }));
   expect(cluster({ services: rigid }).services.map((one) => !!whyUndrainable(one))).toEqual([true, false, false]);
+});
+
+it('a group may list an instance for 20 seconds after we or a hook began its end', () => {
+  const records = [{ terminatedAt: at(0) }, { cause: 'hook' }, {}].map((record) => drain('i-1', record));
+  expect(records.map((record) => hasJustLeft(record, at(0) + 19_999))).toEqual([true, true, false]);
+  expect(records.map((record) => hasJustLeft(record, at(0) + 20_000))).toEqual([false, false, false]);
 });

@@ -11,7 +11,7 @@ function outcomeOf({ zones = 'aabb', cause = 'scaleIn', group, changes = {}, oth
   const seen = { instance: read.instances.find(({ id }) => id === 'i-1'), tasks: [], services: [] };
   const drains = [own, ...others];
   const how = terminationOf({ drain: own, seen, group: read.groups[0], onDemand, drains, now: NOW, ...more.facts });
-  if (!how.kind) return how.decrement ? 'shrinks' : 'is replaced';
+  if (!how.kind) return { true: 'shrinks', false: 'is replaced' }[how.decrement];
   return `${how.undo?.ending ?? how.verdict ?? how.kind}: ${(how.undo ?? how).reason}`;
 }
 
