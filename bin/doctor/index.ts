@@ -102,7 +102,9 @@ const clusterChecks = (
   assessment: LiveAssessment,
 ): Checks => ({
   reads: () =>
-    assessment.cluster.failedReads.map((why) => unchecked(why, 'Run doctor again, as a role that may make that call.')),
+    assessment.cluster.failedReads.map((why) =>
+      unchecked(why, 'Run doctor again. If the call was denied, use a role that may make it.'),
+    ),
   async tags() {
     const everyGroup = (await allGroups(runtime)).map(({ group }) => group);
     return [...checkClusterTags(assessment, everyGroup), ...checkOwnTags(assessment), ...checkForeign(assessment)];

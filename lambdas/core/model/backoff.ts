@@ -15,7 +15,7 @@ export interface BackoffPolicy {
   readonly tolerated?: number;
 }
 
-export function backoffAfter(failures: number, policy: BackoffPolicy, since: number, reason: string): Backoff {
+function backoffAfter(failures: number, policy: BackoffPolicy, since: number, reason: string): Backoff {
   const { firstMs, longestMs, tolerated = 0 } = policy;
   const waitMs = failures > tolerated ? Math.min(longestMs, firstMs * 2 ** (failures - tolerated - 1)) : 0;
   return { failures, since, until: since + waitMs, reason };

@@ -4,7 +4,7 @@ import { primaryOf } from '../../model/services';
 import { gather } from '../../util/lists';
 import { MINUTE } from '../../util/time';
 
-export const HISTORY_MINUTES = 120;
+const HISTORY_MINUTES = 120;
 const MOST_DEPLOYMENTS = 500;
 
 /** Adds this minute's counts. Over a gap each count is taken to have stood still, so a gap makes one step at most. */
