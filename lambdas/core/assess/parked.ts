@@ -4,10 +4,12 @@
 import { isDaemon } from '../drain/blockers';
 import { isParked } from '../drain/causes';
 import type { Task } from '../model/cluster';
+import { isGoing } from '../model/groups';
 import type { Inputs } from '../model/inputs';
 import type { Drain } from '../model/records';
 import type { Host } from '../placement/host';
 import { copyOf, reserve } from '../placement/host';
+import { gather } from '../util/lists';
 import type { Agents } from './agents';
 import type { Layout } from './layout';
 
@@ -43,8 +45,9 @@ export function without(layout: Layout, host: Host, leaves: (task: Task) => bool
   return copy;
 }
 
-/** Where a group has an instance that takes no task, and that we are not removing. */
-export function zonesOfClosedHosts({ drains, layout: { hosts, room } }: Parking): Set<string> {
-  const closed = [...hosts.values()].filter((host) => host.group && !room.isOpen(host) && !drains.has(host.id));
-  return new Set(closed.map(({ zone }) => zone));
+/** Where a group has an instance that takes no task, and that neither we nor the group are removing. */
+export function zonesOfClosedHosts({ cluster, drains, layout: { hosts, room } }: Parking): Set<string> {
+  const going = new Set(gather(cluster.groups, ({ members }) => members.filter(isGoing)).map(({ id }) => id));
+  const closed = [...hosts.values()].filter((host) => host.group && !room.isOpen(host));
+  return new Set(closed.filter(({ id }) => !drains.has(id) && !going.has(id)).map(({ zone }) => zone));
 }

@@ -109,6 +109,20 @@ describe('headroom', () => {
     expect(planOf({ instances: times(3, { runs: { web: 3 } }), services }).launched).toEqual({});
   });
 
+  it('is not launched for a zone whose last instance its group is terminating', () => {
+    const withDraining = (lifecycleState) =>
+      planOf({
+        groups: [{ desired: lifecycleState === 'InService' ? 2 : 1 }],
+        instances: [
+          { zone: 'us-east-1a', runs: { web: 1 } },
+          { zone: 'us-east-1b', status: 'DRAINING', member: { lifecycleState } },
+        ],
+        services: [web(1)],
+      }).launched;
+    expect(withDraining('InService')).toEqual({ main: 1 });
+    expect(withDraining('Terminating:Proceed')).toEqual({});
+  });
+
   it('is not launched for an agent that has just disconnected', () => {
     const instances = [{ runs: { web: 3 }, agentConnected: false }, ...times(2, { runs: { web: 3 } })];
     expect(planOf({ instances, services: [web(9)] }).launched).toEqual({});
