@@ -39,11 +39,11 @@ export async function stub(sketch, { memory = {}, drains = [], switches, replies
     telemetry: { log() {}, metric: (_, name) => metrics.push(name) },
     store: { ...port(store), leases: store.leases },
     inspector: port({
-      inspect: (_, id) => ({
-        instance: read.instances.find((one) => one.id === id),
-        tasks: read.tasks.filter(({ instanceArn }) => instanceArn === `instance/${id}`),
-        services: read.services,
-      }),
+      inspect(_, id, named = []) {
+        const tasks = read.tasks.filter(({ instanceArn }) => instanceArn === `instance/${id}`);
+        const services = read.services.filter(({ name }) => [...named, ...tasks.map((one) => one.service)].includes(name));
+        return { instance: read.instances.find((one) => one.id === id), tasks, services };
+      },
       isAnyProtected: (_, arns) => read.tasks.some((task) => task.protected && arns.includes(task.arn)),
       group: (name) => read.groups.find((one) => one.name === name),
       membership: (id) =>

@@ -78,11 +78,6 @@ describe('a cheaper instance', () => {
     ['is bought to save 15%', costing(0.85), '1 small'],
     ['is not to save less', costing(0.86), ''],
     ['is not without its price', costing(undefined), ''],
-    [
-      'is not for an instance on Windows, whose price we do not read',
-      { instances: [large(4, { attributes: { 'ecs.os-type': 'windows' } })] },
-      '',
-    ],
     ['is not for one that was bought in an unknown way', { instances: running(4) }, ''],
     ['is not for one whose agent is away', { instances: [large(4, { agentConnected: false })] }, ''],
     ['is not for one that has to stay', { instances: [large(4, { eachTask: { protected: true } })] }, ''],
@@ -147,6 +142,8 @@ describe('a cheaper instance', () => {
     ],
     ['is not for an instance that its group needs', { main: { min: 1 } }, ''],
     ['is of one that was yesterday', givenUp(DAY), '1 small'],
+    ['comes with two more for more headroom', { settings: { headroomTasks: 5 } }, '3 small'],
+    ['is not in a plan while the setting is off', { trigger: { preview: true }, settings: { replaceWithCheaper: false } }, ''],
     ['comes with another for the headroom', { settings: { headroomTasks: 1 } }, '2 small'],
   ])('%s', (_what, story, launches) => expect(bought(story)).toBe(launches));
 
@@ -211,6 +208,8 @@ describe('a cheaper instance', () => {
     expect(warnedWith(unpriced)).toEqual([
       'No price is known for m5.4xlarge in group main, so no cheaper instance replaces it.',
     ]);
+    expect(warnedWith({ instances: [large(4, { attributes: { 'ecs.os-type': 'windows' } })] })).toHaveLength(1);
+    expect(warnedWith({ instances: running(4) })).toHaveLength(1);
     expect([...warnedWith({}), ...warnedWith({ ...unpriced, settings: { replaceWithCheaper: false } })]).toEqual([]);
   });
 });

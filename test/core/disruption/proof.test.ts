@@ -145,6 +145,35 @@ describe('a removal survives the worst that ECS may do', () => {
   });
 });
 
+describe('an instance stays if there is one order in which ECS could do harm', () => {
+  const [ROOM, ZONE, SLOT] = ['sure of room elsewhere', 'left in one zone', 'would have no headroom'];
+  const sizeOf = ([cpu, memory]) => ({ cpu: cpu * 256, memoryMiB: memory * 1024 });
+  const countIn = (tasks, name) => tasks.split(name).length - 1;
+
+  // Sizes are in quarters of a vCPU and GiB. Each other instance is its zone, what it has free, and its tasks.
+  it.each([
+    [SLOT, { x: [1, 1], y: [3, 1] }, 'xy', ['a 3 9', 'a 7 9'], [4, 1]],
+    [SLOT, { x: [1, 1], y: [2, 3] }, 'xy', ['a 7 1', 'a 3 5'], [3, 1]],
+    [ROOM, { x: [1, 5], y: [1, 2], z: [5, 3] }, 'xyz', ['a 5 8', 'a 9 1', 'a 8 3 y'], [3, 1]],
+    [ZONE, { x: [1, 1], y: [2, 1], z: [3, 1] }, 'xyz', ['a 3 9', 'b 7 9', 'b 8 9 z']],
+    [ZONE, { x: [4, 2], y: [5, 1] }, 'xxy', ['a 6 9', 'b 5 5', 'b 6 2 x', 'a 5 1']],
+    [ZONE, { x: [3, 1], z: [1, 5] }, 'xxz', ['b 7 6 x', 'a 5 5']],
+    [ZONE, { x: [3, 1], y: [3, 1] }, 'xy', ['a 5 9', 'b 3 9 y']],
+  ])('%s: %j, moving %s to %j', (harm, sizes, moved, others, slot = undefined) => {
+    const names = Object.keys(sizes);
+    const runsOf = (tasks) => Object.fromEntries(names.map((name) => [name, countIn(tasks, name)]));
+    const instances = others.map((other) => {
+      const [zone, cpu, memory, tasks = ''] = other.split(' ');
+      return inZone(zone, { ...runsOf(tasks), job: 1 }, { remaining: sizeOf([cpu, memory]) });
+    });
+    const services = names.map((name) => service(name, countIn(moved + others, name), sizeOf(sizes[name])));
+    const { cpu, memoryMiB } = sizeOf(slot ?? []);
+    const settings = slot && { headroomTasks: 1, headroomCpu: cpu, headroomMemory: memoryMiB };
+    const story = { group: anyZones, services, settings, instances: [inZone('a', runsOf(moved)), ...instances] };
+    expect(verdictOn(story)).toContain(harm);
+  });
+});
+
 describe('the headroom', () => {
   const slot = { headroomTasks: 1, headroomCpu: 1024, headroomMemory: 2048 };
   const zoned = (instances, more = {}) => ({ group: anyZones, settings: slot, instances, ...more });
@@ -190,9 +219,17 @@ describe('the headroom', () => {
       zoned([inZone('a', { web: 1 }), full('b'), empty('c')]),
       ELSEWHERE,
     ],
+    ['is not asked of a zone that lacks it because another has it parked', zoned([inZone('a', {}, { remaining: { cpu: 0, memoryMiB: 0 } }), full('a'), draining('b')], parked('i-3')), 'goes'],
     ['of a full zone stays in an unused one beside others', zoned([empty('a'), full('b'), full('c')]), ELSEWHERE],
     ['of two full zones fits on one unused instance', zoned([empty('a'), empty('a'), full('b'), full('c')]), 'goes'],
   ])('%s', check);
+});
+
+it('an instance that cannot be parked is no headroom', () => {
+  const services = [web(4, { memberOf: ['ec2InstanceId == i-2'] })];
+  const settings = { headroomTasks: 1, headroomCpu: 1024, headroomMemory: 2048 };
+  const assessment = assessed({ instances: running(0, 4), services, settings });
+  expect(findSpare(assessment, { mayPark: ({ id }) => id === 'i-2' }).kept.get('i-1')).toContain('no headroom');
 });
 
 describe('the room for expected tasks', () => {
@@ -246,6 +283,13 @@ describe('the room for expected tasks', () => {
       KEPT,
     ],
   ])('%s', (_what, instances, lists, more, outcome) => expect(spareWith(instances, lists, more)).toMatch(outcome));
+
+  it('keeps an instance that then still takes the tasks of the next', () => {
+    const instances = [{ type: 'm5.2xlarge' }, ...running(1), ...times(3, { runs: { job: 13 } })];
+    const forecast = { lists: [[tasks(1, 6000)]], dip: { cpu: 0, memoryMiB: 0 } };
+    const { disruptions } = findSpare({ ...assessed({ instances }), forecast }, {});
+    expect(disruptions.map(({ candidate }) => candidate.id)).toEqual(['i-2']);
+  });
 
   it('may be one parked instance, if the largest task of each list would fit on it', () => {
     const instances = [...running(1), { type: 'm5.large' }, ...running(3)];

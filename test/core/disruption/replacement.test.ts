@@ -44,6 +44,7 @@ describe('an instance that stays IMPAIRED', () => {
       { ...NOTHING, warned: '' },
     ],
     ['waits for an instance that is on its way', broken([full()], { group: { desired: 3 } }), NOTHING],
+    ['waits for one that is to be attached', broken([full()], { unattached: [{ id: 'i-9', group: 'main', zone: ZONES[0], launchedAt: NOW }] }), NOTHING],
     ['waits for one in a launch hook', broken([full({ member: { lifecycleState: 'Pending:Wait' } })]), NOTHING],
     [
       'waits for one that tasks wait for',
@@ -139,6 +140,8 @@ describe('an instance that stays IMPAIRED', () => {
     const memory = { impairedSince: { 'i-1': ago(10), 'i-2': ago(10) } };
     expect(decided({ instances, memory, group: { max: 3 } }).drained).toEqual(['i-2']);
     expect(decided({ instances, memory }).launched).toBe(1);
+    const lax = { services: [web(3, { minimumHealthyPercent: 50 })], settings: { disruptionBudgetPercent: 100 } };
+    expect(decided({ instances, memory, group: { max: 3 }, ...lax }).drained).toEqual(['i-2']);
   });
 });
 
@@ -241,6 +244,12 @@ describe('outdated instances', () => {
     ['then get as many as the budget allows', rotating(four), { launched: 2, remembered: { replacing: { count: 2 } } }],
     ['get one in each zone whatever the budget', rotating(times(6, old()), threeZones), { launched: 3 }],
     ['get none where the rest has room', rotating([old(), fresh()]), DRAINS],
+    ['get none then for the sake of the zones', rotating([...times(3, old(1)), ...times(3, fresh())], threeZones), DRAINS],
+    ['go one at a time then until the canary has passed', rotating([old(1), old(1), fresh(), fresh(1)], { canary: {} }), DRAINS],
+    ['do not go together if their tasks would stop first', rotating([old(1), old(1), fresh(), fresh(1)], { services: [web(3, { minimumHealthyPercent: 50 })] }), { drained: [] }],
+    ['wait for the budget if one of them is busy', rotating([old(0), old(), busyDrain, fresh(1)], { settings: ten }), NOTHING],
+    ['do not wait once nothing is pending', rotating(four, { memory: { pending: {} } }), { launched: 2 }],
+    ['get a Spot successor for none that the base needs', rotating(times(2, old(4, { member: { purchase: 'on-demand' } })), { group: { mix: { onDemandBase: 2, onDemandPercent: 50 } }, settings: { disruptionBudgetPercent: 100 } }), LAUNCHES],
     ['do not count on room that goes later', rotating([old(2), old(2)]), LAUNCHES],
     [
       'get one for those that the rest cannot hold',
@@ -359,6 +368,20 @@ describe('outdated instances', () => {
     };
     expect(launchedWith({})).toEqual([['i-1'], 2]);
     expect(launchedWith({ suspendedProcesses: ['AZRebalance'] })).toEqual([['i-1'], 0]);
+  });
+
+  it('get no more of those than were planned, and one a zone', () => {
+    const launchedFor = (count, zones) => {
+      const instances = [...[...zones].map((letter) => old(4, { zone: `us-east-1${letter}` })), fresh(0, inZone('a'))];
+      const remembered = underWay('outdated', { count });
+      return decided(rotating(instances, { group: { zones: ZONES }, remembered })).launched;
+    };
+    expect([launchedFor(2, 'aabbcc'), launchedFor(5, 'aabbcc')]).toEqual([1, 2]);
+  });
+
+  it('lose failed canaries at the pace of the budget', () => {
+    const canary = { halt: backoff(), failed: ['instance/i-2', 'instance/i-3'] };
+    expect(decided(rotating([old(1), fresh(1), fresh(1)], { canary, settings: ten })).drained).toEqual(['i-2']);
   });
 
   it('get as many successors as it takes for one to reach their zone', () => {
@@ -501,6 +524,9 @@ describe('with a Spot tag', () => {
         }),
         NO_SWAP,
       ],
+      ['are left to it although they would fit on the rest', tagged([onDemand(), onDemand({ runs: {} })], atMaximum), { ...NOTHING, remembered: { replacing: { byMix } } }],
+      ['are not left to a group that could grow', tagged([onDemand({ type: 'm5.2xlarge', runs: { big: 1 } })], { services: [service('big', 1, { cpu: 6000 })] }), { ...NOTHING, warned: saying('cannot be replaced for now') }],
+      ['are drained only as far as it has not swapped', tagged(times(3, onDemand({ runs: {} })), { remembered: underWay('purchaseOption', { since: ago(5), count: 2, byMix: { ...byMix, leaves: 2 } }) }), DRAINS],
       ['are not where ECS protects them', tagged(two, { group: takenOver }), NO_SWAP],
       [
         'give it five minutes',
@@ -544,6 +570,7 @@ describe('with a Spot tag', () => {
         warned({ registeredAt: ago(119) }, ago(120)),
         { ...LAUNCHES, remembered: { rebalancedAt: NOW } },
       ],
+      ['is not left to a full group to swap', { ...warned({}), group: { ...warned({}).group, max: 2 } }, { ...NOTHING, warned: saying('cannot be replaced for now') }],
       ['gets none while its agent is away', warned({ agentConnected: false }), NOTHING],
     ])('%s', check);
   });

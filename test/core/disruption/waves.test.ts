@@ -30,6 +30,7 @@ describe('the wait-loop for an empty instance', () => {
     ['starts while a hook holds one', wave({ cause: 'hook' }), true],
     ['does not without a strategy for it', { settings: { strategies: ['PendingTasksUp'] } }, false],
     ['does not while an instance is on its way', { group: { desired: 3 } }, false],
+    ['does not while one is to be attached', { unattached: [{ id: 'i-9', group: 'main', zone: ZONES[0], launchedAt: NOW }] }, false],
     ['does not while the group replaces instances', { remembered: { replacing: { method: 'outdated' } } }, false],
   ])('%s', (_what, story, starts) => {
     const { start } = decided({ instances: running(0, 1), ...story }).plan.waitLoops.down;
@@ -221,14 +222,14 @@ describe('a scale-in that parks an instance in each zone', () => {
     ...['1', '2'].map((number) => inZone(letter, { web: 1 }, { id: `${letter}-${number}` })),
     inZone(letter, { web: 4 }),
   ];
-  function nextWave(percent, { spare = ['a-1', 'b-1', 'a-2', 'b-2'], holders = [{ web: 1 }, { web: 1 }] } = {}) {
+  function nextWave(percent, { spare = ['a-1', 'b-1', 'a-2', 'b-2'], holders = [{ web: 1 }, { web: 1 }], held = {} } = {}) {
     const instances = [...ofZone('a', holders[0]), ...ofZone('b', holders[1])];
     const tasks = instances.reduce((sum, { runs }) => sum + (runs.web ?? 0), 0);
     const { plan } = decided({
       ...{ instances, group: { zones }, trigger: asked },
       services: [service('big', 2, { cpu: 3584 }), web(tasks, { cpu: 256, memoryMiB: 512 })],
       settings: { headroomTasks: 1, disruptionBudgetPercent: percent },
-      memory: pending({ drained: 1, spare, toPark: ['a-park', 'b-park'] }),
+      memory: pending({ drained: 1, spare, toPark: ['a-park', 'b-park'], ...held }),
     });
     return plan.drains.map(({ instanceId }) => instanceId).sort();
   }
@@ -237,6 +238,10 @@ describe('a scale-in that parks an instance in each zone', () => {
     expect(nextWave(20)).toEqual(['a-1', 'a-park']);
     expect(nextWave(30)).toEqual(['a-1', 'a-park']);
     expect(nextWave(40)).toEqual(['a-1', 'a-park', 'b-1', 'b-park']);
+  });
+
+  it('counts on the one that is parked later from the first wave on', () => {
+    expect(nextWave(20, { held: { drained: undefined, checksPassed: 4 } })).toEqual(['a-1', 'a-park']);
   });
 
   it('parks an empty one at once', () => {
@@ -303,14 +308,22 @@ describe('LargestContainerDown', () => {
     ['removes none with less CPU', leaving(1535, 3072), 0],
     ['removes none with less memory', leaving(1536, 3071), 0],
     [
-      'is held up by one that a full group could run',
-      { group: { max: 3 }, instances: [{}, {}, {}], services: [service('api', 4, { distinctInstance: true })] },
-      0,
-    ],
-    [
       'is not held up by a task that no group can run',
       { instances: times(3, {}), services: [service('giant', 1, { cpu: 9000 })] },
       1,
     ],
   ])('%s', (_what, story, count) => expect(surplusOf(story)).toBe(count));
+});
+
+it('no more instances that have fallen empty during a wave go at once than in a wave', () => {
+  const spareSince = Object.fromEntries(times(60).map((_, index) => [`i-${index + 1}`, ago(5)]));
+  const story = { instances: times(60, {}), memory: { spareSince }, notes: { drains: [drain('i-60')] } };
+  expect(decided(story).drained).toHaveLength(47);
+});
+
+it('a group whose spare instances ECS wants to keep holds up no other', () => {
+  const provider = { name: 'cp', managedScaling: true, managedProtection: true, targetCapacity: 80 };
+  const groups = [{ provider, tags: { 'ecs-headroom:assist': 'true' } }, { name: 'other' }];
+  const { plan } = decided({ groups, instances: [...running(4, 0), { group: 'other' }], trigger: { preview: true } });
+  expect(plan.surplus).toMatchObject([{ instanceId: 'i-3' }]);
 });

@@ -37,6 +37,7 @@ describe('an instance that we drain', () => {
     ],
     ['has protection that ECS manages', { member: pinned, record: { managedProtection: true } }, TERMINATES],
     ['is protected, and left to ECS', { member: pinned, record: { cause: 'assist' } }, /^wait: Waiting for ECS/],
+    ['is a stray with a daemon', { runs: { shipper: 1 }, member: null, record: { cause: 'stray' } }, WAITS],
     ['is parked with its daemon', { runs: { shipper: 1 }, record: { cause: 'park' } }, /^wait: Parked/],
   ])('%s', check);
 });

@@ -22,3 +22,11 @@ it('attaches instances in an order that keeps the zones in balance', () => {
   expect(planAttachment({ group, directLaunches: { toAttach } }).instanceIds).toEqual(['b1', 'c1', 'a1', 'b2']);
   expect(planAttachment({ group, directLaunches: { toAttach: [] } })).toBeUndefined();
 });
+
+it('cancels a launch that the group has failed at, and calls that no launch', () => {
+  const failure = { fault: 'configuration', message: 'The image does not exist' };
+  const groups = [{ desired: 4, launchActivities: [{ id: 'a', at: NOW - 60_000, failure }] }];
+  const memory = { groups: [{ name: 'main', unfilledSince: NOW - 3_600_000 }] };
+  const { plan } = decisionOn({ groups, instances: times(3, {}) }, { memory });
+  expect(plan.resizes).toMatchObject([{ desired: 3, launch: undefined }]);
+});
