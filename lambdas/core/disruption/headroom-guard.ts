@@ -100,15 +100,13 @@ export class HeadroomGuard {
       .map(([zone]) => zone);
   }
 
-  whyBroken(zones: Iterable<string>): string | undefined {
+  /** Once an instance has left this zone. */
+  whyBroken(zone: string): string | undefined {
     const { room, headroom } = this;
     const isLast = room.zoneNames().length === 0 && this.parked.size === 0;
     if (isLast && headroom.fixed && this.slots.length > 0) return 'It holds the headroom';
-    for (const zone of zones) {
-      if (room.hostsIn(zone) === 0 && !this.occupied.has(zone)) continue;
-      const reason = this.whyNoHeadroomIn(zone);
-      if (reason) return reason;
-    }
+    const reason = room.hostsIn(zone) > 0 || this.occupied.has(zone) ? this.whyNoHeadroomIn(zone) : undefined;
+    if (reason) return reason;
     const [lost] = [...this.missing].find(([slot, before]) => this.slotsMissing(slot) > before) ?? [];
     return lost && `It holds another zone's headroom for ${describeSlot(lost.workload)}`;
   }

@@ -66,7 +66,6 @@ function* otherBadOrderings({ room, host, load, guard }: Move): Generator<MoveOr
 
 function moveLoad({ room, host, load, guard }: Move, tieBreak: TieBreak): string | undefined {
   const spreadOut = [...new Set(load)].filter(({ taskGroup }) => room.spreadOf(taskGroup).size > 1);
-  const touched = new Set([host.zone]);
   room.close(host);
   for (const workload of load) {
     const target = room.place(workload, tieBreak);
@@ -74,10 +73,9 @@ function moveLoad({ room, host, load, guard }: Move, tieBreak: TieBreak): string
     // The tasks that are still to move can only take more room.
     const lost = guard?.whyNoHeadroomIn(target.zone);
     if (lost) return lost;
-    touched.add(target.zone);
   }
   const inOneZone = spreadOut.find(({ taskGroup }) => room.spreadOf(taskGroup).size < 2);
-  return inOneZone ? `${inOneZone.name} would be left in one zone` : guard?.whyBroken(touched);
+  return inOneZone ? `${inOneZone.name} would be left in one zone` : guard?.whyBroken(host.zone);
 }
 
 /** How many places for tasks of these sizes the host would lose. */

@@ -41,7 +41,9 @@ export async function stub(sketch, { memory = {}, drains = [], switches, replies
     inspector: port({
       inspect(_, id, named = []) {
         const tasks = read.tasks.filter(({ instanceArn }) => instanceArn === `instance/${id}`);
-        const services = read.services.filter(({ name }) => [...named, ...tasks.map((one) => one.service)].includes(name));
+        const services = read.services.filter(({ name }) =>
+          [...named, ...tasks.map((one) => one.service)].includes(name),
+        );
         return { instance: read.instances.find((one) => one.id === id), tasks, services };
       },
       isAnyProtected: (_, arns) => read.tasks.some((task) => task.protected && arns.includes(task.arn)),

@@ -143,7 +143,11 @@ describe('a cheaper instance', () => {
     ['is not for an instance that its group needs', { main: { min: 1 } }, ''],
     ['is of one that was yesterday', givenUp(DAY), '1 small'],
     ['comes with two more for more headroom', { settings: { headroomTasks: 5 } }, '3 small'],
-    ['is not in a plan while the setting is off', { trigger: { preview: true }, settings: { replaceWithCheaper: false } }, ''],
+    [
+      'is not in a plan while the setting is off',
+      { trigger: { preview: true }, settings: { replaceWithCheaper: false } },
+      '',
+    ],
     ['comes with another for the headroom', { settings: { headroomTasks: 1 } }, '2 small'],
   ])('%s', (_what, story, launches) => expect(bought(story)).toBe(launches));
 

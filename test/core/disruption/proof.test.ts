@@ -219,7 +219,11 @@ describe('the headroom', () => {
       zoned([inZone('a', { web: 1 }), full('b'), empty('c')]),
       ELSEWHERE,
     ],
-    ['is not asked of a zone that lacks it because another has it parked', zoned([inZone('a', {}, { remaining: { cpu: 0, memoryMiB: 0 } }), full('a'), draining('b')], parked('i-3')), 'goes'],
+    [
+      'is not asked of a zone that lacks it because another has it parked',
+      zoned([inZone('a', {}, { remaining: { cpu: 0, memoryMiB: 0 } }), full('a'), draining('b')], parked('i-3')),
+      'goes',
+    ],
     ['of a full zone stays in an unused one beside others', zoned([empty('a'), full('b'), full('c')]), ELSEWHERE],
     ['of two full zones fits on one unused instance', zoned([empty('a'), empty('a'), full('b'), full('c')]), 'goes'],
   ])('%s', check);

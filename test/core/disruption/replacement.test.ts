@@ -44,7 +44,11 @@ describe('an instance that stays IMPAIRED', () => {
       { ...NOTHING, warned: '' },
     ],
     ['waits for an instance that is on its way', broken([full()], { group: { desired: 3 } }), NOTHING],
-    ['waits for one that is to be attached', broken([full()], { unattached: [{ id: 'i-9', group: 'main', zone: ZONES[0], launchedAt: NOW }] }), NOTHING],
+    [
+      'waits for one that is to be attached',
+      broken([full()], { unattached: [{ id: 'i-9', group: 'main', zone: ZONES[0], launchedAt: NOW }] }),
+      NOTHING,
+    ],
     ['waits for one in a launch hook', broken([full({ member: { lifecycleState: 'Pending:Wait' } })]), NOTHING],
     [
       'waits for one that tasks wait for',
@@ -244,12 +248,35 @@ describe('outdated instances', () => {
     ['then get as many as the budget allows', rotating(four), { launched: 2, remembered: { replacing: { count: 2 } } }],
     ['get one in each zone whatever the budget', rotating(times(6, old()), threeZones), { launched: 3 }],
     ['get none where the rest has room', rotating([old(), fresh()]), DRAINS],
-    ['get none then for the sake of the zones', rotating([...times(3, old(1)), ...times(3, fresh())], threeZones), DRAINS],
-    ['go one at a time then until the canary has passed', rotating([old(1), old(1), fresh(), fresh(1)], { canary: {} }), DRAINS],
-    ['do not go together if their tasks would stop first', rotating([old(1), old(1), fresh(), fresh(1)], { services: [web(3, { minimumHealthyPercent: 50 })] }), { drained: [] }],
-    ['wait for the budget if one of them is busy', rotating([old(0), old(), busyDrain, fresh(1)], { settings: ten }), NOTHING],
+    [
+      'get none then for the sake of the zones',
+      rotating([...times(3, old(1)), ...times(3, fresh())], threeZones),
+      DRAINS,
+    ],
+    [
+      'go one at a time then until the canary has passed',
+      rotating([old(1), old(1), fresh(), fresh(1)], { canary: {} }),
+      DRAINS,
+    ],
+    [
+      'do not go together if their tasks would stop first',
+      rotating([old(1), old(1), fresh(), fresh(1)], { services: [web(3, { minimumHealthyPercent: 50 })] }),
+      { drained: [] },
+    ],
+    [
+      'wait for the budget if one of them is busy',
+      rotating([old(0), old(), busyDrain, fresh(1)], { settings: ten }),
+      NOTHING,
+    ],
     ['do not wait once nothing is pending', rotating(four, { memory: { pending: {} } }), { launched: 2 }],
-    ['get a Spot successor for none that the base needs', rotating(times(2, old(4, { member: { purchase: 'on-demand' } })), { group: { mix: { onDemandBase: 2, onDemandPercent: 50 } }, settings: { disruptionBudgetPercent: 100 } }), LAUNCHES],
+    [
+      'get a Spot successor for none that the base needs',
+      rotating(times(2, old(4, { member: { purchase: 'on-demand' } })), {
+        group: { mix: { onDemandBase: 2, onDemandPercent: 50 } },
+        settings: { disruptionBudgetPercent: 100 },
+      }),
+      LAUNCHES,
+    ],
     ['do not count on room that goes later', rotating([old(2), old(2)]), LAUNCHES],
     [
       'get one for those that the rest cannot hold',
@@ -524,9 +551,23 @@ describe('with a Spot tag', () => {
         }),
         NO_SWAP,
       ],
-      ['are left to it although they would fit on the rest', tagged([onDemand(), onDemand({ runs: {} })], atMaximum), { ...NOTHING, remembered: { replacing: { byMix } } }],
-      ['are not left to a group that could grow', tagged([onDemand({ type: 'm5.2xlarge', runs: { big: 1 } })], { services: [service('big', 1, { cpu: 6000 })] }), { ...NOTHING, warned: saying('cannot be replaced for now') }],
-      ['are drained only as far as it has not swapped', tagged(times(3, onDemand({ runs: {} })), { remembered: underWay('purchaseOption', { since: ago(5), count: 2, byMix: { ...byMix, leaves: 2 } }) }), DRAINS],
+      [
+        'are left to it although they would fit on the rest',
+        tagged([onDemand(), onDemand({ runs: {} })], atMaximum),
+        { ...NOTHING, remembered: { replacing: { byMix } } },
+      ],
+      [
+        'are not left to a group that could grow',
+        tagged([onDemand({ type: 'm5.2xlarge', runs: { big: 1 } })], { services: [service('big', 1, { cpu: 6000 })] }),
+        { ...NOTHING, warned: saying('cannot be replaced for now') },
+      ],
+      [
+        'are drained only as far as it has not swapped',
+        tagged(times(3, onDemand({ runs: {} })), {
+          remembered: underWay('purchaseOption', { since: ago(5), count: 2, byMix: { ...byMix, leaves: 2 } }),
+        }),
+        DRAINS,
+      ],
       ['are not where ECS protects them', tagged(two, { group: takenOver }), NO_SWAP],
       [
         'give it five minutes',
@@ -570,7 +611,11 @@ describe('with a Spot tag', () => {
         warned({ registeredAt: ago(119) }, ago(120)),
         { ...LAUNCHES, remembered: { rebalancedAt: NOW } },
       ],
-      ['is not left to a full group to swap', { ...warned({}), group: { ...warned({}).group, max: 2 } }, { ...NOTHING, warned: saying('cannot be replaced for now') }],
+      [
+        'is not left to a full group to swap',
+        { ...warned({}), group: { ...warned({}).group, max: 2 } },
+        { ...NOTHING, warned: saying('cannot be replaced for now') },
+      ],
       ['gets none while its agent is away', warned({ agentConnected: false }), NOTHING],
     ])('%s', check);
   });

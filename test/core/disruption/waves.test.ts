@@ -30,7 +30,11 @@ describe('the wait-loop for an empty instance', () => {
     ['starts while a hook holds one', wave({ cause: 'hook' }), true],
     ['does not without a strategy for it', { settings: { strategies: ['PendingTasksUp'] } }, false],
     ['does not while an instance is on its way', { group: { desired: 3 } }, false],
-    ['does not while one is to be attached', { unattached: [{ id: 'i-9', group: 'main', zone: ZONES[0], launchedAt: NOW }] }, false],
+    [
+      'does not while one is to be attached',
+      { unattached: [{ id: 'i-9', group: 'main', zone: ZONES[0], launchedAt: NOW }] },
+      false,
+    ],
     ['does not while the group replaces instances', { remembered: { replacing: { method: 'outdated' } } }, false],
   ])('%s', (_what, story, starts) => {
     const { start } = decided({ instances: running(0, 1), ...story }).plan.waitLoops.down;
@@ -152,6 +156,16 @@ describe('an instance that falls empty during a wave', () => {
     ['is forgotten after the last', { ...since(5), notes: {}, trigger: {} }, [], undefined],
     ['is forgotten after a failed read', { ...since(5), ...unreadable }, [], undefined],
     ['starts afresh after a scale-out', since(5, { scaledOutAt: ago(4) }), [], undefined],
+    [
+      'stays while the cluster grows',
+      {
+        ...since(5),
+        groups: [{}, { name: 'large', types: ['m5.4xlarge'] }],
+        services: [web(1), service('giant', 1, { cpu: 9000 })],
+      },
+      [],
+      undefined,
+    ],
     ['goes when that was a cooldown ago', since(5, { scaledOutAt: ago(5) }), ['i-1'], 5],
     ['does not go with a task', withFirst({ runs: { web: 1 } }), [], undefined],
     ['does not go with one to come', { ...since(5), services: [web(3)] }, [], undefined],
@@ -222,7 +236,10 @@ describe('a scale-in that parks an instance in each zone', () => {
     ...['1', '2'].map((number) => inZone(letter, { web: 1 }, { id: `${letter}-${number}` })),
     inZone(letter, { web: 4 }),
   ];
-  function nextWave(percent, { spare = ['a-1', 'b-1', 'a-2', 'b-2'], holders = [{ web: 1 }, { web: 1 }], held = {} } = {}) {
+  function nextWave(
+    percent,
+    { spare = ['a-1', 'b-1', 'a-2', 'b-2'], holders = [{ web: 1 }, { web: 1 }], held = {} } = {},
+  ) {
     const instances = [...ofZone('a', holders[0]), ...ofZone('b', holders[1])];
     const tasks = instances.reduce((sum, { runs }) => sum + (runs.web ?? 0), 0);
     const { plan } = decided({

@@ -59,3 +59,11 @@ it('does not park an instance that is too small for the slot', () => {
   const { memory } = decisionOn({ groups, instances, services }, { settings: { headroomTasks: 1 } });
   expect(memory.pending.down.toPark).toEqual(['i-3']);
 });
+
+it('counts the slot of an instance that is still to be parked once', () => {
+  const sketch = { groups, instances: [{ runs: { big: 1 } }, {}, {}], services: [big] };
+  const waveWith = (headroomTasks) =>
+    nextWave(sketch, { spare: ['i-3'], toPark: ['i-2'] }, { settings: { headroomTasks } });
+  expect(waveWith(1)).toContain('scaleIn i-3');
+  expect(waveWith(2)).not.toContain('scaleIn i-3');
+});
