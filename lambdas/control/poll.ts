@@ -80,7 +80,9 @@ async function reviveIfSilent(tools: DecisionTools, cluster: string, drain: Drai
   const now = tools.clock.now();
   const isSilent = ({ checkedAt }: Drain) => now - checkedAt > SILENT_FOR_MS;
   if (!isSilent(drain)) return;
-  const handedOver = { execution: drainExecution(cluster, drain.instanceId, now), checkedAt: now };
+  const execution = drainExecution(cluster, drain.instanceId, now);
+  // Its agent may have been back while nobody looked.
+  const handedOver = { execution, checkedAt: now, disconnectedSince: undefined };
   const revived = await updateDrain(tools, cluster, drain.instanceId, (stored) =>
     isSilent(stored) ? handedOver : undefined,
   );

@@ -59,6 +59,20 @@ describe('the termination hook', () => {
     expect(await figures()).toMatchObject({ tasksKilled: 0 });
   });
 
+  it('does not take an agent for lost that was back while its execution was stopped', async () => {
+    const { cluster, platform, run, until, drains } = await story(noneSpare({ maximumPercent: 100 }));
+    cluster.disconnectAgent(B);
+    cluster.terminateInstance(B);
+    await run(5);
+    platform.stopExecution(drains()[0].name);
+    cluster.reconnectAgent(B);
+    await run(0.1);
+    cluster.disconnectAgent(B);
+    await run(9.5);
+    expect(cluster.instances.get(B).lifecycleState).toBe('Terminating:Wait');
+    await until(() => !cluster.instances.has(B), 8);
+  });
+
   it('takes over a drain that we chose', async () => {
     const { cluster, until, statusOf, drains, writes, figures } = await story(oneSpare({ deregistrationSeconds: 90 }));
     await until(() => statusOf(B) === 'DRAINING');
