@@ -12,17 +12,23 @@ export const dryRun: Checker = (watch) => {
 
 /** It reads only the crons that seeds have: some minutes of the first hour. */
 export const frozen: Checker = (watch) => {
-  const { settings, scenario } = watch.simulation;
+  const { settings } = watch.simulation;
   const entry = settings.overrides?.find((one) => one.settings.disruptionBudgetPercent === 0);
-  // An instance of a bad image is repaired, although it looks sound.
-  if (!entry?.cron || scenario.incidents.some((one) => one.kind === 'newImage' && one.fails)) return;
+  if (!entry?.cron) return;
+  // A canary on which tasks fail is repaired, whether its image or their service is to blame.
+  const suspects = new WeakSet<InstanceView>();
+  watch.onTick.push(() => {
+    for (const one of settings.replaceOutdated || settings.maxInstanceAgeHours ? watch.instances : [])
+      if (one.build.fails || workOn(one).some(({ spec, service }) => spec.fails || service?.outage)) suspects.add(one);
+  });
   const starts = entry.cron
     .split(' ')[0]
     .split(',')
     .map((minute) => START_TIME + Number(minute) * MINUTE);
   const isFrozen = () => starts.some((start) => watch.now >= start && watch.now < start + entry.minutes * MINUTE);
   const isBusy = (one: InstanceView) => workOn(one).some(({ desiredStatus }) => desiredStatus === 'RUNNING');
-  const since = watch.track((one) => isFrozen() && one.agentConnected && !one.impaired && isBusy(one));
+  const works = (one: InstanceView) => one.agentConnected && !one.impaired && !suspects.has(one);
+  const since = watch.track((one) => isFrozen() && works(one) && isBusy(one));
   watch.onAct.push(({ kind, instance, summary }) => {
     if (kind !== 'drain' || instance?.status !== 'ACTIVE' || !instance.group || !watch.isChosen(instance)) return;
     if (!watch.isTooRecent(since(instance) ?? watch.now, BEGUN_WITHIN_MS))
