@@ -25,6 +25,18 @@ describe('a new image', () => {
     expect(figures).toMatchObject({ tasksKilled: 0, waitTaskSeconds: 0 });
   });
 
+  it('does not give up on a successor that a stale read of its group does not show', async () => {
+    const told = await twoFull({ behaviours: { staleReadMs: 20_000 } });
+    await told.until(() => told.group.desired === 3);
+    // Each complaint of ECS wakes a decision.
+    for (let count = 0; count < 4; count++) {
+      told.cluster.addService({ name: `giant-${count}`, cpu: 65_536, memory: 512, desired: 1 });
+      await told.run(0.06);
+    }
+    await told.run(3);
+    expect(await drained(told)).toHaveLength(1);
+  });
+
   it('replaces nothing during an instance refresh', async () => {
     const told = await twoFull();
     rewriteReplies(told, 'autoscaling', 'DescribeInstanceRefreshes', () => ({

@@ -1,12 +1,14 @@
 import type { Assessment } from '../assess';
-import { onItsWay } from '../assess/groups';
+import { onItsWay, unseenRaiseOf } from '../assess/groups';
 import { isLongHold } from '../drain/hold';
 import type { Growth } from '../launch/growth';
 import { isEnteringService } from '../model/groups';
 
 /** Nothing is joining the group or leaving it, so its room and the balance of its zones are what they seem. */
 export function isAtRest(assessment: Assessment, { managed, planned }: Growth): boolean {
-  const { notes, drains, whyRemovalsAreBlocked } = assessment;
+  const { notes, drains, whyRemovalsAreBlocked, now } = assessment;
+  // A stale read would show that no successor has come, and each decision would use up one of the retries.
+  if (unseenRaiseOf(managed, now)) return false;
   const { name, group, live, desired, directLaunches } = managed;
   const joining =
     onItsWay(managed) + directLaunches.onTheirWay.length + planned.length > 0 || live.some(isEnteringService);

@@ -1,14 +1,10 @@
 // The writes to one group: its desired capacity, its mix, and the instances that it is to take in.
 
-import type { ManagedGroup } from '../assess/groups';
+import { type ManagedGroup, unseenRaiseOf } from '../assess/groups';
 import type { Launch, Plan, Resize } from '../model/plan';
 import { ZoneCounts } from '../model/zone-counts';
 import { minBy } from '../util/lists';
-import { SECOND } from '../util/time';
 import { planMix } from './mix';
-
-/** How long Auto Scaling may still answer with what a group wanted before we raised it. */
-const LAG_MS = 30 * SECOND;
 
 export function planResize(
   managed: ManagedGroup,
@@ -22,8 +18,7 @@ export function planResize(
   const mix = planMix(managed, launch?.count ?? 0, replacing?.byMix);
   if (!launch && !mix && managed.desired === group.desired) return undefined;
 
-  const last = memory.resize;
-  const lastRaise = last && now - last.at < LAG_MS && group.desired <= last.from ? last.to : 0;
+  const lastRaise = unseenRaiseOf(managed, now) ?? 0;
   const wanted = managed.desired + (launch?.count ?? 0);
   const desired = Math.min(group.max, Math.max(wanted, lastRaise));
   return { group, desired, mix, launch: desired > group.desired && desired !== lastRaise ? launch : undefined };

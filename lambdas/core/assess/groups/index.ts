@@ -12,6 +12,7 @@ import type { Switches } from '../../model/records';
 import type { Host } from '../../placement/host';
 import type { Workload, Workloads } from '../../placement/workload';
 import { gather, groupBy, isPresent } from '../../util/lists';
+import { SECOND } from '../../util/time';
 import { daemonsOf } from '../layout';
 import type { PurchaseGoal } from '../spot/goal';
 import { assessSpot } from '../spot/goal';
@@ -57,6 +58,13 @@ export interface ManagedGroup extends GroupMode {
 }
 
 export const onItsWay = (managed: ManagedGroup): number => managed.booting.length + managed.unfilled;
+
+/** How long Auto Scaling may still answer with what a group wanted before we raised it. */
+const LAG_MS = 30 * SECOND;
+
+/** The desired capacity that we have just set, if the group does not show it yet. */
+export const unseenRaiseOf = ({ group, memory: { resize } }: ManagedGroup, now: number): number | undefined =>
+  resize && now - resize.at < LAG_MS && group.desired <= resize.from ? resize.to : undefined;
 
 export const samplesIn = ({ samples }: ManagedGroup): Host[] => [...samples.values()].flat();
 
