@@ -49,9 +49,9 @@ export function unprotectBadImages({ cluster, scenario }: Pick<Simulation, 'clus
 
 /** The most successors that may be on their way to the group. */
 export function successorsFor({ cluster, settings }: Scene, group: GroupView): number {
-  if (settings.replaceWithCheaper && group.name === 'small') {
+  if (settings.replaceWithCheaper && group.name !== 'main') {
     // One for each task at the worst, and the headroom is allowed for elsewhere.
-    return liveIn(cluster.groups.get('main')).flatMap(workOn).length;
+    return [...cluster.instances.values()].filter((each) => each.group !== group).flatMap(workOn).length;
   }
   const outdated = settings.replaceOutdated ? liveIn(group).filter(({ isOutdated }) => isOutdated) : [];
   const budget = Math.ceil((liveIn(group).length * settings.disruptionBudgetPercent) / 100);
