@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { decisionOn, drain, planOf, service, times, web } from '../../support/clusters';
+import { decisionOn, drain, NOW, planOf, service, times, web } from '../../support/clusters';
 
 const settings = { headroomTasks: 0 };
 const plan = (sketch) => planOf(sketch, settings);
@@ -65,4 +65,17 @@ describe('room', () => {
       warnings: [expect.stringContaining('Cluster=prod')],
     });
   });
+});
+
+it('a new member that is first seen in Standby still has to register in time once it is back', () => {
+  const withNew = (lifecycleState) => ({
+    groups: [{ zones: ['us-east-1a'] }],
+    instances: [{ runs: { web: 1 } }, ...(lifecycleState ? [{ unregistered: true, member: { lifecycleState } }] : [])],
+    services: [web(1)],
+  });
+  let last: ReturnType<typeof decisionOn> | undefined;
+  for (const [minute, state] of [[0], [1, 'Standby'], [2, 'InService'], [15, 'InService']] as const) {
+    last = decisionOn(withNew(state), { memory: last?.memory ?? {}, now: NOW + minute * 60_000 });
+  }
+  expect(last?.plan.drains).toMatchObject([{ instanceId: 'i-2', reason: expect.stringContaining('did not register') }]);
 });

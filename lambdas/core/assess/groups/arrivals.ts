@@ -64,10 +64,10 @@ export function assessArrivals(
     return [member.id, { since, seenArriving, ...flags }] as const;
   });
   // A member that is put in Standby before it has registered gets its time afresh when it returns.
-  const onHold = group.members.flatMap(({ id, lifecycleState }) => {
-    const isHeld = lifecycleState.includes('Standby') && !joined.has(id) && before.unregistered?.[id]?.seenArriving;
-    return isHeld ? [[id, { since: now, seenArriving: true }] as const] : [];
-  });
+  const inStandby = group.members.filter((one) => one.lifecycleState.includes('Standby') && !joined.has(one.id));
+  const onHold = track(inputs, before, inStandby)
+    .filter(({ seenArriving }) => seenArriving)
+    .map(({ member }) => [member.id, { since: now, seenArriving: true }] as const);
   // Such a member may run something else, or have been deregistered with its tasks still up.
   const hasOthers = absent.length > new Set([...overdue, ...expected]).size;
   return {
