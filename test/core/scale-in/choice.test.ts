@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { localDataOf } from '../../../lambdas/aws/translate/local-data';
-import { NOW, planWithoutHeadroom, service, web, ZONES } from '../../support/clusters';
+import { decisionOn, NOW, planWithoutHeadroom, service, web, ZONES } from '../../support/clusters';
 
 const zones = ZONES.slice(0, 1);
 const pinned = service('pinned', 1, { tags: { 'ecs-headroom:do-not-move': 'true' } });
@@ -96,4 +96,26 @@ describe('data on the instance', () => {
     expect(docker({ scope: 'shared', driver: 'rexray/ebs' })).toBeUndefined();
     expect(docker({ scope: 'shared', driverOpts: { type: 'nfs' } })).toBeUndefined();
   });
+});
+
+it('moves no task while ECS has yet to try a new instance for tasks that have long waited', () => {
+  const spareWith = ({ waited, registered }) => {
+    const instances = [
+      { runs: { web: 1 } },
+      { runs: { web: 1 } },
+      { registeredAt: NOW - registered * 60_000, member: { protectedFromScaleIn: true } },
+    ];
+    const { memory } = decisionOn(
+      { groups: [{ zones: ['us-east-1a'] }], instances, services: [web(2), service('big', 1, { cpu: 3584 })] },
+      {
+        settings: { headroomTasks: 0 },
+        memory: { services: [{ name: 'big', waitingSince: NOW - waited * 60_000 }] },
+      },
+    );
+    return memory.pending?.down?.spare ?? [];
+  };
+  expect(spareWith({ waited: 8, registered: 4 })).toEqual([]);
+  expect(spareWith({ waited: 1, registered: 4 })).toHaveLength(1);
+  // ECS has tried by now, so something other than room keeps them waiting.
+  expect(spareWith({ waited: 60, registered: 40 })).toHaveLength(1);
 });

@@ -2,10 +2,11 @@
 import type { Assessment } from '../../../assess';
 import type { ManagedGroup } from '../../../assess/groups';
 import { onItsWay } from '../../../assess/groups';
+import { LONGEST_ECS_BACKOFF_MS } from '../../../assess/storms/evidence';
 import { gather } from '../../../util/lists';
 import { plural } from '../../../util/words';
 import type { Candidate } from '../../candidates';
-import { candidatesIn } from '../../candidates';
+import { candidatesIn, isBusy } from '../../candidates';
 import type { Disruption, Held, Proposal } from '../../method';
 import { select } from '../../select';
 import { bestSavingFirst, emptiestFirst } from './ranking';
@@ -40,10 +41,12 @@ export function findSpare(assessment: Assessment, search: Search): Proposal {
 /** Not proved yet. */
 export function proposalsOf(assessment: Assessment, { among, mayPark, whyKept }: Search): Proposal {
   const kept = new Map<string, string>();
+  const whyNoMoves = whyRoomIsPromised(assessment);
   const candidates = gather(assessment.groups, (managed) =>
     candidatesIn(assessment, managed, ({ id }) => among?.has(id) ?? true),
   ).filter((candidate) => {
-    const reason = whyNotSpare(assessment, candidate) ?? whyKept?.(candidate);
+    const reason =
+      whyNotSpare(assessment, candidate) ?? (isBusy(candidate) ? whyNoMoves : undefined) ?? whyKept?.(candidate);
     if (reason) kept.set(candidate.id, reason);
     return !reason;
   });
@@ -63,6 +66,13 @@ function whyNotSpare({ layout, groups }: Assessment, { managed, host }: Required
   return layout.room.isOpen(host)
     ? undefined
     : (layout.unreliable.get(host) ?? 'Its agent is disconnected, or it is not ACTIVE');
+}
+
+/** The proof places waiting tasks first. But while ECS backs off from them, moved tasks get to a new instance sooner. */
+function whyRoomIsPromised({ layout, overdue, now }: Assessment): string | undefined {
+  const young = [...layout.hosts.values()].filter(({ registeredAt }) => now - registeredAt < LONGEST_ECS_BACKOFF_MS);
+  const waiting = gather(young, ({ assigned }) => assigned).find(({ name }) => overdue.has(name));
+  return waiting && `Tasks of ${waiting.name} wait for ECS to try again, and moved tasks could take their room`;
 }
 
 /** Below a target capacity of 100, managed scaling wants empty instances, and draining those only moves tasks about. */
