@@ -30,13 +30,13 @@ export interface Verdict {
 export async function runSeed(seed: number): Promise<Verdict> {
   const simulation = await startSimulation(storyOf(seed));
   const neighbour = await addNeighbour(simulation, seed);
-  if (calmMinutesBefore(seed) > 0) await simulation.run(calmMinutesBefore(seed));
   const watch = new Watch(simulation);
   for (const checker of isDryRunSeed(seed) ? [dryRun] : Object.values(CHECKERS)) checker(watch);
   const acts: Record<string, number> = {};
   watch.onAct.push(({ kind }) => (acts[kind] = (acts[kind] ?? 0) + 1));
   noteReasons(simulation, watch);
 
+  if (calmMinutesBefore(seed) > 0) await simulation.run(calmMinutesBefore(seed));
   await rage(simulation, watch, seed, neighbour);
   const recoveryMinutes = watch.violations.length > 0 ? 0 : await recover(simulation, watch, seed, neighbour);
   for (const violation of neighbour?.watch.violations ?? []) watch.fail('second cluster', violation);
