@@ -1,9 +1,10 @@
 // Seeds in which instances are replaced by choice: for a new image, which may be bad, or by cheaper ones.
+import { START_TIME } from '../../sim/cloud';
 import type { ScenarioInput } from '../../sim/scenario/schema';
 import type { Simulation } from '../../sim/simulate';
-import type { GroupView } from '../../sim/world';
+import type { GroupView, InstanceView } from '../../sim/world';
 import { Dice } from './dice';
-import { liveIn, workOn } from './watch';
+import { liveIn, type Watch, workOn } from './watch';
 
 /** Each an eighth of the seeds from 100 on. */
 const isRotationSeed = (seed: number): boolean => seed >= 100 && seed % 8 === 3;
@@ -45,6 +46,19 @@ type Scene = Pick<Simulation, 'cluster' | 'settings'>;
 export function unprotectBadImages({ cluster, scenario }: Pick<Simulation, 'cluster' | 'scenario'>): void {
   if (!scenario.incidents.some((incident) => incident.kind === 'newImage' && incident.fails)) return;
   for (const { id, isOutdated } of cluster.instances.values()) if (isOutdated) cluster.protectInstance(id, false);
+}
+
+/** Tells the instances that need no repair. A canary on which tasks fail does, whether its image or their service is to blame. */
+export function soundnessIn(watch: Watch): (instance: InstanceView) => boolean {
+  const { replaceOutdated, maxInstanceAgeHours } = watch.simulation.settings;
+  const suspects = new WeakSet<InstanceView>();
+  watch.onTick.push(() => {
+    for (const one of replaceOutdated || maxInstanceAgeHours ? watch.instances : []) {
+      const tasksFail = workOn(one).some(({ spec, service }) => spec.fails || service?.outage);
+      if (one.build.fails || (tasksFail && one.launchedAt > START_TIME)) suspects.add(one);
+    }
+  });
+  return (one) => one.agentConnected && !one.impaired && !suspects.has(one);
 }
 
 /** The most successors that may be on their way to the group. */

@@ -1,17 +1,17 @@
 // Rule 1 of docs/safety.md: never move a task that has data on its instance, or that would not come back.
 import type { InstanceView, ServiceView, TaskView } from '../../../sim/world';
 import { BESIDE_MESH } from '../hazards';
+import { soundnessIn } from '../replacing';
 import { type Checker, MINUTE, READ_LASTS_MS, workOn } from '../watch';
 
 const movedOff = (instance: InstanceView) =>
   workOn(instance).filter(({ service, desiredStatus }) => service && desiredStatus === 'RUNNING');
 
-const isSound = ({ impaired, agentConnected }: InstanceView) => agentConnected && !impaired;
-
 const isUnsafe = ({ impaired, unhealthy, lifecycleState }: InstanceView) =>
   impaired || unhealthy || lifecycleState === 'Standby';
 
 export const moves: Checker = (watch) => {
+  const isSound = soundnessIn(watch);
   // Allowance: a new instance's daemons are about to start.
   const lacksDaemon = ({ tasks, status, registeredAt }: InstanceView, { spec }: ServiceView) =>
     spec.memberOf?.includes(BESIDE_MESH) &&

@@ -1,6 +1,7 @@
 // Rule 5 of docs/safety.md:
 // never leave a service of two or more tasks in one zone when it had two, or take a group's zones further apart.
 import type { GroupView, InstanceView, ServiceView } from '../../../sim/world';
+import { soundnessIn } from '../replacing';
 import { type Checker, liveIn, READ_LASTS_MS, workOn } from '../watch';
 
 const zonesOf = ({ tasks }: ServiceView) =>
@@ -14,14 +15,14 @@ function skewOf(group: GroupView, instances: InstanceView[]): number {
 export const zones: Checker = (watch) => {
   const drains = new Map<InstanceView, { at: number; spread: ServiceView[] }>();
   const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
+  const isSound = soundnessIn(watch);
   const terminatedByUs = new Set<InstanceView>();
 
   watch.onAct.push(({ kind, instance, group, input, summary }) => {
     if (!instance || !group || !watch.isChosen(instance)) return;
     if (kind === 'drain') {
       // A task on a broken instance is no second zone to its service.
-      const isBroken = instance.impaired || instance.build.fails;
-      const services = isBroken ? [] : workOn(instance).flatMap(({ service }) => service ?? []);
+      const services = isSound(instance) ? workOn(instance).flatMap(({ service }) => service ?? []) : [];
       drains.set(instance, { at: watch.now, spread: services.filter((service) => zonesOf(service).size > 1) });
     }
     // One that never registered or has lost its agent is of no use to its zone.
