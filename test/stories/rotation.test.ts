@@ -80,6 +80,16 @@ describe('the canary', () => {
     expect(halts.map(({ reason }) => reason)).toEqual([expect.stringMatching(`ami-\\w+ \\(version 2 .* ${what}`)]);
   });
 
+  it('halts a move to Spot too', async () => {
+    const told = await twoFull(
+      { settings: { ...ROTATING, spotManagement: true }, incidents: [newImage({ atMinute: 0, fails: 'tasks' })] },
+      { tags: { 'ecs-headroom:spot': 'use-spot' } },
+    );
+    await told.run(12);
+    expect(await told.history('haltRotation')).toHaveLength(1);
+    expect(await told.figures()).toMatchObject({ launches: 1, finalInstances: 2 });
+  });
+
   it('replaces what was bought of a bad image during the halt, once the template is mended', async () => {
     const told = await twoFull({
       services: [web(8, { changes: [{ atMinute: 10, desired: 10 }] })],

@@ -14,8 +14,9 @@ export const purchaseOption: ReplacementMethod = {
   name: 'purchaseOption',
   withoutSuccessor: 'swapByMix',
   limit: wrongIn,
-  // It is in no hurry, and lets scale-in go first: what is spare needs no successor.
-  mustWait: ({ trigger, memory }, { goal }) => !trigger.poll || !!memory.pending?.down || !!goal?.waits,
+  // It is in no hurry, and lets scale-in go first: what is spare needs no successor. Nor is one of a bad image any use.
+  mustWait: ({ trigger, memory, rotations }, { name, goal }) =>
+    !trigger.poll || !!memory.pending?.down || !!goal?.waits || !!rotations.get(name)?.whyHalted,
 
   propose(assessment, managed) {
     const wanted = managed.goal?.purchase;
