@@ -313,6 +313,22 @@ test('flapping allows each round of a rotation its purchase, but not a round tha
   expect(broken()).toContain('buys back again');
 });
 
+test.each([
+  ['a task that the group could run', 1024, 11, false],
+  ['a task that the group could run', 1024, 1, true],
+  ['a task that is too large', 8192, 11, true],
+])('flapping, while %s (%i) waits and purchases are %i minutes apart, fires: %s', async (_, cpu, minutes, fires) => {
+  const services = [web(1, { cpu, memberOf: ['ec2InstanceId == i-9'] })];
+  const { terminate, resize, run, broken } = await watched('flapping', { services });
+  resize(4);
+  for (const id of ['i-1', 'i-2']) {
+    terminate(id);
+    await run(minutes);
+    resize(4);
+  }
+  expect(broken().includes('buys back again')).toBe(fires);
+});
+
 test('runaway fires on purchase after purchase that no waiting task uses', async () => {
   const { cluster, run, resize, broken } = await watched('runaway', { services: [web(1, { cpu: 8192 })] });
   for (let size = 4; size <= 12; size++) {

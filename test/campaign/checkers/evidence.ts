@@ -2,13 +2,13 @@
 import type { GroupView, InstanceView, ServiceView } from '../../../sim/world';
 import { type Checker, MINUTE, type Watch, workOn } from '../watch';
 
-const SHORTEST_BACKOFF_MS = 10 * MINUTE;
+export const SHORTEST_BACKOFF_MS = 10 * MINUTE;
 /** Five minutes, after a view of the cluster that may be four minutes old, and a poll before and after. */
 const COUNTED_AFTER_MS = 11 * MINUTE;
 /** A poll that cannot read the cluster reports nothing, so this is longer than the faults last. */
 const REPORTED_WITHIN_MS = 35 * MINUTE;
 
-const waitingIn = ({ simulation }: Watch): ServiceView[] =>
+export const waitingIn = ({ simulation }: Watch): ServiceView[] =>
   [...simulation.cluster.services.values()].filter(({ spec, waiting }) => waiting > 0 && !spec.daemon && !spec.fargate);
 
 export const runaway: Checker = (watch) => {

@@ -1,15 +1,23 @@
 // Rule 8 of docs/safety.md:
 // never flap. That the cluster comes to rest at all is checked once the faults have stopped.
-import type { GroupView } from '../../../sim/world';
+import { type GroupView, instanceType, type ServiceView } from '../../../sim/world';
 import { type Checker, workOn } from '../watch';
+import { SHORTEST_BACKOFF_MS, waitingIn } from './evidence';
 
 /** ECS may break a tie in a way that no proof tried, and so use up the headroom. Twice is a habit. */
 const MOST_BUY_BACKS = 1;
+
+const couldRun = ({ spec }: GroupView, { taskSpec }: ServiceView) =>
+  spec.instanceTypes.some((name) => instanceType(name).registers.cpu >= taskSpec.cpu);
 
 export const flapping: Checker = (watch) => {
   const { settings } = watch.simulation;
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
+  const purchases = new Map<GroupView, { at: number; waiting: Set<ServiceView> }>();
+  watch.onTick.push(() => {
+    for (const { waiting } of purchases.values()) for (const one of waiting) if (one.waiting === 0) waiting.delete(one);
+  });
   // Tasks that fail on an old, bad image start again wherever ECS likes, and so use up the headroom as new ones would.
   let scatteredAt = 0;
   watch.onTick.push(() => {
@@ -33,8 +41,14 @@ export const flapping: Checker = (watch) => {
       else if ((drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;
     }
     const buys = kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired);
-    if (!buys || !spell.shrunk) return;
+    if (!buys) return;
+    const [{ shrunk }, last] = [spell, purchases.get(group)];
+    const waiting = new Set(waitingIn(watch).filter((service) => couldRun(group, service)));
+    purchases.set(group, { at: watch.now, waiting });
     spell.shrunk = false;
+    // Rule 9: a rare probe, for tasks that have waited since the last purchase, is no flap.
+    const isProbe = last && last.waiting.size > 0 && watch.now - last.at >= SHORTEST_BACKOFF_MS;
+    if (!shrunk || isProbe) return;
     if (++spell.buyBacks > MOST_BUY_BACKS) watch.fail('flapping', `${summary} buys back again what was removed`);
   });
 };
