@@ -1,6 +1,7 @@
 import type { Assessment } from '../assess';
 import type { ManagedGroup } from '../assess/groups';
 import { isDaemon } from '../drain/blockers';
+import { isRetained } from '../model/groups';
 import type { Host } from '../placement/host';
 import { MINUTE } from '../util/time';
 
@@ -17,7 +18,8 @@ export function budgetOf(
 ): number {
   const hasWork = ({ tasks }: Host) => tasks.some((task) => !isDaemon(task, layout.workloads.services));
   const isRecent = ({ id }: Host) => now - (drains.get(id)?.startedAt ?? now) < settings.drainTimeoutMinutes * MINUTE;
-  const busy = group.members.map(({ id }) => layout.hosts.get(id)).filter((host) => host && hasWork(host));
+  const members = group.members.filter((member) => !isRetained(member));
+  const busy = members.map(({ id }) => layout.hosts.get(id)).filter((host) => host && hasWork(host));
   const draining = busy.filter((host) => host && layout.leaving.has(host) && isRecent(host));
   const share = Math.ceil((busy.length * settings.disruptionBudgetPercent) / 100);
   return repair ? Math.max(1, share) : Math.max(0, share - draining.length);

@@ -15,6 +15,9 @@ export const isEnteringService = (member: Member): boolean => member.lifecycleSt
 export const isGoing = (member: Member): boolean =>
   /^(?:Terminat|Warmed|ReplacingRootVolume)/.test(member.lifecycleState);
 
+/** Its termination hook was abandoned, and the group keeps it until its owner ends it. */
+export const isRetained = (member: Member): boolean => member.lifecycleState === 'Terminating:Retained';
+
 /** A termination hook holds it, ours or another's. */
 export const isHeld = ({ lifecycleState }: Member): boolean =>
   ['Terminating:Wait', 'Warmed:Pending:Wait', 'ReplacingRootVolume:Wait'].includes(lifecycleState);

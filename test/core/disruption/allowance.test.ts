@@ -158,6 +158,11 @@ describe('the disruption budget', () => {
       2,
     ],
     ["counts somebody else's drain", { last: [draining] }, 1],
+    [
+      'does not count one that its group retains',
+      { last: [{ ...draining, member: { lifecycleState: 'Terminating:Retained' } }] },
+      2,
+    ],
     ['counts one of ours', since(19), 1],
     ['does not count one that has outlasted the timeout', since(20), 2],
     ['lets repairs start although others use it up', { last: times(3, draining), proposal: { repair: true } }, 2],

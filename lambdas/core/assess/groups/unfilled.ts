@@ -1,6 +1,6 @@
 // Desired capacity that a group has not launched: expected for a while, then cancelled.
 import type { Group, LaunchActivity, Member } from '../../model/cluster';
-import { isLive } from '../../model/groups';
+import { isLive, isRetained } from '../../model/groups';
 import type { Inputs } from '../../model/inputs';
 import type { GroupMemory } from '../../model/memory';
 import { MINUTE, SECOND } from '../../util/time';
@@ -41,7 +41,7 @@ export function assessUnfilled(inputs: Inputs, group: Group, memory: GroupMemory
   return goal?.shortageBegan && memory.replacing ? { count: 0, since, cancelled: true } : { count, since };
 }
 
-const isEnding = ({ lifecycleState }: Member): boolean => /^Terminating(?!:Retained)/.test(lifecycleState);
+const isEnding = (member: Member): boolean => member.lifecycleState.startsWith('Terminating') && !isRetained(member);
 
 const progressOf = (group: Group): number => group.launchActivities.find((activity) => !activity.failure)?.at ?? 0;
 
