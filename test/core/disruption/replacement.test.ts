@@ -158,6 +158,16 @@ it('a broken instance of a later group is repaired there', () => {
   expect(plan.resizes).toMatchObject([{ group: { name: 'other' }, desired: 2 }]);
 });
 
+it('a successor that is launched directly is of the cheapest type, and in the zone of its instance', () => {
+  const tags = { Cluster: 'prod', 'ecs-headroom:launch': 'direct' };
+  const { plan } = decided({
+    group: { tags, zones: ZONES, types: ['m5.2xlarge', 'm5.xlarge'], suspendedProcesses: ['AZRebalance'] },
+    ...{ instances: [inZone('b', {}, { impaired: true })], settings: { directLaunch: true } },
+    memory: { impairedSince: { 'i-1': ago(10) } },
+  });
+  expect(plan.launches[0].requests).toMatchObject([{ zone: ZONES[1], types: ['m5.xlarge'] }]);
+});
+
 it('an instance whose agent stays away is drained as one that will report nothing, whatever the budget', () => {
   const { plan } = decided({
     ...{
@@ -590,6 +600,11 @@ describe('with a Spot tag', () => {
         { remembered: { replacing: undefined } },
       ],
     ])('%s', check);
+  });
+
+  it('a full group is asked to swap by the lowest share that leaves one of two On-Demand', () => {
+    const { plan } = decided(tagged([onDemand(), onDemand()], { group: { max: 2 } }));
+    expect(plan.resizes).toMatchObject([{ desired: 2, mix: { onDemandPercent: 1 } }]);
   });
 
   describe('an instance that EC2 expects to reclaim', () => {

@@ -291,6 +291,35 @@ describe('where only headroom is in the way of a scale-in', () => {
     ]);
   });
 
+  it('none is for a gain of one beside those that go anyway', () => {
+    const story = blocked(2);
+    story.instances.push({}, {});
+    expect(heldOf(story)[1]).toBe(0);
+  });
+
+  it('one is parked for expected tasks too', () => {
+    expect(heldOf(blocked(4, { settings: { optimizeFor: 'balanced' } }))).toEqual([2, 1]);
+  });
+
+  it('parking is given up once fewer can go than it parks', () => {
+    const story = blocked(3, { ...held(['i-3'], { toPark: ['i-2', 'i-6'] }), settings: { headroomTasks: 2 } });
+    story.instances.push({});
+    expect(heldOf(story)[1]).toBe(0);
+  });
+
+  it('it is emptied after the last removal if tasks have landed on it', () => {
+    const story = blocked(2, held([], { drained: 1 }));
+    story.instances[1] = { runs: { api: 1 } };
+    story.services.push(service('api', 1));
+    expect(decided(story).drained).toEqual(['i-2']);
+  });
+
+  it('one that can no longer be parked is dropped, and the other is not', () => {
+    const story = blocked(3, held(['i-3'], { drained: 1, toPark: ['i-2', 'i-6'] }));
+    story.instances.push({ runs: { job: 1 } });
+    expect(decided(story).memory.pending.down.toPark).toEqual(['i-2']);
+  });
+
   it('it stays to be parked while one can go', () => {
     expect(heldOf(blocked(3, held(['i-3'])))).toEqual([1, 1]);
   });
@@ -343,4 +372,27 @@ it('a group whose spare instances ECS wants to keep holds up no other', () => {
   const groups = [{ provider, tags: { 'ecs-headroom:assist': 'true' } }, { name: 'other' }];
   const { plan } = decided({ groups, instances: [...running(4, 0), { group: 'other' }], trigger: { preview: true } });
   expect(plan.surplus).toMatchObject([{ instanceId: 'i-3' }]);
+});
+
+it('an empty instance is found behind a larger one that is full, and beside a group that replaces instances', () => {
+  const instances = [{ type: 'm5.4xlarge', runs: { web: 16 } }, { group: 'other' }];
+  const story = { groups: [{}, { name: 'other' }], instances, remembered: { replacing: { method: 'outdated' } } };
+  expect(decided(story).memory.pending.down.spare).toEqual(['i-2']);
+});
+
+it('a scale-in ends while a zone waits for its headroom, since what went to other zones on the way looks spare', () => {
+  const { answer, launched } = decided({
+    ...{ group: { zones: ZONES.slice(0, 2) }, settings: { headroomTasks: 1 }, trigger: asked },
+    instances: [inZone('a'), inZone('a', { web: 1 }), inZone('b', { web: 4 })],
+    memory: { ...pending(), scaledOutAt: ago(1) },
+  });
+  expect([launched, answer.verdict, answer.reason]).toEqual([0, 'needPassed', 'us-east-1b lacks headroom']);
+});
+
+it('LargestContainerDown waits for a task whose instance is on its way', () => {
+  const { plan } = decided({
+    ...{ group: { desired: 3 }, instances: [{}, {}], services: [service('api', 3, { distinctInstance: true })] },
+    ...{ settings: { strategies: ['PendingTasksUp', 'LargestContainerDown'] }, trigger: { preview: true } },
+  });
+  expect(plan.kept.get('i-1')).toBe('api is short of tasks');
 });

@@ -223,3 +223,8 @@ it('a drain keeps the time at which its instance was first empty', () => {
   expect(nextStep(factsOf({})).emptySince).toBe(at(2));
   expect(nextStep(factsOf({ record: { emptySince: at(1) } })).emptySince).toBe(at(1));
 });
+
+it('a drain waits for a stopping task whose service could not be read', () => {
+  const facts = factsOf(stopping);
+  expect(nextStep({ ...facts, seen: { ...facts.seen, services: [] } }).kind).toBe('wait');
+});
