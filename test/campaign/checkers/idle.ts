@@ -18,8 +18,9 @@ export const idle: Checker = (watch) => {
       !isSteered(group) &&
       plainlySpareIn(group).includes(id),
   );
-  // One whose drain was undone is left alone for an hour.
+  // One whose drain was undone is left alone for an hour. That includes one whose DRAINING call was lost.
   const tried = new Set<string>();
+  watch.onAct.push(({ kind, instance }) => kind === 'activate' && instance && tried.add(instance.id));
   const isLong = (since = Infinity) => watch.now - Math.max(since, watch.disturbedAt()) > timersMs + GRACE_MS;
   watch.onTick.push(() => {
     for (const { id, status } of watch.instances) if (status === 'DRAINING') tried.add(id);
