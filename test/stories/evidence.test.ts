@@ -53,6 +53,19 @@ describe('a group that falls back to a type too small for the task', () => {
     expect(launches[2].minute - launches[1].minute).toBeGreaterThan(20);
   });
 
+  it('is judged although the replacement of a held instance has yet to launch', async () => {
+    const { cluster, run, figures } = await story({
+      ...parts,
+      groups: [{ ...main, instances: [{ id: 'i-held', zone: 'us-east-1a' }] }],
+      jobs: [{ atMinute: 0, cpu: 256, memory: 256, on: 'i-held' }],
+      behaviours: { replacesDuringTerminatingWait: false },
+    });
+    await run(0.5);
+    cluster.terminateInstance('i-held');
+    await run(9);
+    expect((await figures()).launches).toBeLessThanOrEqual(4);
+  });
+
   it('gives way to a dearer group', async () => {
     const groups = [main, { name: 'large', instanceTypes: ['r5.2xlarge'], zones: 1, desired: 0 }];
     expect(await outcome({ ...parts, groups, durationMinutes: 8 })).toMatchObject({

@@ -18,6 +18,10 @@ export const isGoing = (member: Member): boolean =>
 /** Its termination hook was abandoned, and the group keeps it until its owner ends it. */
 export const isRetained = (member: Member): boolean => member.lifecycleState === 'Terminating:Retained';
 
+/** Its group may launch another in its place only once it has ended. */
+export const isEnding = (member: Member): boolean =>
+  member.lifecycleState.startsWith('Terminating') && !isRetained(member);
+
 /** A termination hook holds it, ours or another's. */
 export const isHeld = ({ lifecycleState }: Member): boolean =>
   ['Terminating:Wait', 'Warmed:Pending:Wait', 'ReplacingRootVolume:Wait'].includes(lifecycleState);

@@ -36,7 +36,9 @@ export const flapping: Checker = (watch) => {
     if (kind === 'terminate' && instance?.status && watch.isChosen(instance)) {
       // Each round of replacements buys, and may leave spare instances. It is no flap while those that are due do go.
       const isDue = (settings.replaceOutdated && instance.isOutdated) || instance.impaired || !instance.agentConnected;
-      if (isDue) Object.assign(spell, { shrunk: false, buyBacks: 0 });
+      // In a full group, an instance that waiting tasks cannot use has to make way for one that they can.
+      const makesWay = group.desired >= group.max && waitingIn(watch).some((service) => couldRun(group, service));
+      if (isDue || makesWay) Object.assign(spell, { shrunk: false, buyBacks: 0 });
       // Allowance: it was chosen under the demand of an earlier spell.
       else if ((drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;
     }

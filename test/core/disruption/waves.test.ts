@@ -396,3 +396,14 @@ it('LargestContainerDown waits for a task whose instance is on its way', () => {
   });
   expect(plan.kept.get('i-1')).toBe('api is short of tasks');
 });
+
+it('LargestContainerDown does not wait for a task that only a place in its full group would help', () => {
+  const keptAt = (max) =>
+    decided({
+      group: { max },
+      instances: [{ type: 'm5.large' }, { type: 'm5.large' }],
+      services: [service('api', 1, { cpu: 3072 })],
+      ...{ settings: { strategies: ['LargestContainerDown'] }, trigger: { preview: true } },
+    }).plan.kept.get('i-1');
+  expect([keptAt(3), keptAt(2)]).toEqual(['api is short of tasks', undefined]);
+});

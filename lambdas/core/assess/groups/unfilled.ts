@@ -1,6 +1,6 @@
 // Desired capacity that a group has not launched: expected for a while, then cancelled.
-import type { Group, LaunchActivity, Member } from '../../model/cluster';
-import { isLive, isRetained } from '../../model/groups';
+import type { Group, LaunchActivity } from '../../model/cluster';
+import { isEnding, isLive } from '../../model/groups';
 import type { Inputs } from '../../model/inputs';
 import type { GroupMemory } from '../../model/memory';
 import { MINUTE, SECOND } from '../../util/time';
@@ -40,8 +40,6 @@ export function assessUnfilled(inputs: Inputs, group: Group, memory: GroupMemory
   // An On-Demand successor would be of no use to an instance that is being replaced to get onto Spot.
   return goal?.shortageBegan && memory.replacing ? { count: 0, since, cancelled: true } : { count, since };
 }
-
-const isEnding = (member: Member): boolean => member.lifecycleState.startsWith('Terminating') && !isRetained(member);
 
 const progressOf = (group: Group): number => group.launchActivities.find((activity) => !activity.failure)?.at ?? 0;
 

@@ -1,14 +1,15 @@
 // Whether one launch gave what it was for.
 
+import { isEnding } from '../../model/groups';
 import type { Inputs } from '../../model/inputs';
 import type { LaunchRecord } from '../../model/memory';
 import { placedTasksOf } from '../../model/services';
 import { ZoneCounts } from '../../model/zone-counts';
-import { type Host, mightFit, reserve, suits } from '../../placement/host';
+import { type Host, mightFit, reserve, suits, timesInto } from '../../placement/host';
 import type { Workload } from '../../placement/workload';
 import { MINUTE } from '../../util/time';
 import type { Forecast } from '../forecast';
-import { type ManagedGroup, onItsWay, samplesIn } from '../groups';
+import { type ManagedGroup, samplesIn } from '../groups';
 import type { Headroom } from '../headroom';
 import type { Layout } from '../layout';
 import { emptied } from '../parked';
@@ -51,8 +52,8 @@ export function judgeForTasks(
   const { layout, cluster, now } = facts;
   const { record, managed, arrived } = launched;
   if (arrived.some(({ tasks }) => tasks.some((task) => (task.service ?? task.group) === name))) return 'hit';
-  if (cluster.failedReads.length > 0) return 'tooEarly';
-  if (workloads.length === 0) return 'needPassed';
+  const isUnread = cluster.failedReads.length > 0;
+  if (workloads.length === 0) return isUnread ? 'tooEarly' : 'needPassed';
   if (!record.awaited || !hasShown(launched, now)) return 'tooEarly';
 
   // Known before anything boots. Until then each decision would buy again, up to the group's maximum.
@@ -60,8 +61,9 @@ export function judgeForTasks(
   if (wasPassedOver(launched, zones)) return { reason: `they landed outside ${zones.join(', ')}` };
 
   const open = arrived.filter((host) => layout.room.isOpen(host) && zones.includes(host.zone));
-  if (open.some(({ unlisted }) => unlisted)) return 'tooEarly';
   const able = open.filter((host) => workloads.some((workload) => couldHold(layout, host, workload)));
+  // A type that is too small is a miss whatever runs on it. Until that is said, each decision would buy more.
+  if (able.some(({ unlisted }) => unlisted || isUnread)) return 'tooEarly';
   const unused = able.filter((host) => workloads.some((one) => host.assigned.includes(one) || mightFit(host, one)));
   // ECS starts a large burst at its own pace, and may fill other instances first.
   const gains = workloads.some(({ service }) => service && placedTasksOf(service) > (record.placed ?? Infinity));
@@ -85,7 +87,7 @@ export function judgeForHeadroom({ layout, headroom, forecast, now }: LaunchFact
   if (!hasShown(launched, now)) return 'tooEarly';
   // With no cooldown, each decision would buy again, and so some instance would always be on its way.
   if (wasPassedOver(launched, zones)) return { reason: `they landed outside ${zones.join(', ')}` };
-  if (onItsWay(managed) > 0) return 'tooEarly';
+  if (managed.booting.length > 0) return 'tooEarly';
   const wanted = Math.max(1, headroom.count);
   const lacks = (zone: string) => slots.some((slot) => layout.room.slotsIn(zone, slot, wanted) < wanted);
   if (!zones.some(lacks)) return 'needPassed';
@@ -101,8 +103,10 @@ export function zonesFor(managed: ManagedGroup, workloads: readonly Workload[]):
   return managed.group.zones.filter((zone) => suited.length === 0 || suited.some((host) => host.zone === zone));
 }
 
+/** The replacement of an instance that a hook holds may be hours away, and is not waited for. */
 const hasShown = ({ record, managed, arrived }: Launched, now: number): boolean =>
-  managed.unfilled === 0 && (managed.booting.length + arrived.length > 0 || now - record.at >= SHOWS_MS);
+  managed.unfilled <= managed.group.members.filter(isEnding).length &&
+  (managed.booting.length + arrived.length > 0 || now - record.at >= SHOWS_MS);
 
 /** A group launches into its emptiest zone if it can. So a zone that it has left two behind has nothing to sell. */
 function wasPassedOver({ managed, arrived }: Launched, zones: readonly string[]): boolean {
@@ -113,6 +117,7 @@ function wasPassedOver({ managed, arrived }: Launched, zones: readonly string[])
 }
 
 function couldHold(layout: Layout, host: Host, workload: Workload): boolean {
+  if (host.unlisted) return timesInto(host.capacity, workload) > 0;
   const empty = emptied(layout, host);
   for (const task of host.assigned) reserve(empty, task, -1);
   return mightFit(empty, workload);

@@ -30,9 +30,11 @@ export function whyNotOneNow(
   const deploying = cluster.services.find((service) => isDeploying(service) && !quarantined.has(service.name));
   if (deploying) return { ending: 'deploying', reason: `${deploying.name} is being deployed` };
   const leftOver = new Set(layout.leftOver.map(({ workload }) => workload));
+  // A group that is full of instances which a task cannot use has first to give one up.
+  const mayHelp = growths.filter(({ managed, toCome }) => toCome.length > 0 || managed.desired < managed.group.max);
   const short = layout.waiting.find(
     ({ workload }) =>
-      !quarantined.has(workload.service?.name) && (!leftOver.has(workload) || choicesFor(growths, workload).length > 0),
+      !quarantined.has(workload.service?.name) && (!leftOver.has(workload) || choicesFor(mayHelp, workload).length > 0),
   );
   return short && { ending: 'tasksShort', reason: `${short.workload.name} is short of tasks` };
 }
