@@ -1,6 +1,6 @@
 // Rules 9 and 10 of docs/safety.md: never keep buying what does not help, and never let a task wait in silence.
 import type { GroupView, InstanceView, ServiceView } from '../../../sim/world';
-import { type Checker, MINUTE, type Watch, workOn } from '../watch';
+import { type Checker, MINUTE, READ_LASTS_MS, type Watch, workOn } from '../watch';
 
 export const SHORTEST_BACKOFF_MS = 10 * MINUTE;
 /** Five minutes, after a view of the cluster that may be four minutes old, and a poll before and after. */
@@ -41,7 +41,7 @@ export const runaway: Checker = (watch) => {
 
 export const silence: Checker = (watch) => {
   const metrics = watch.simulation.platform?.journal.metrics ?? [];
-  const stuck = new Map<ServiceView, { since: number; counts: string }>();
+  const stuck = new Map<ServiceView, { since: number; counts: string; seenAt?: number }>();
   let [read, reportedAt] = [0, watch.now];
   watch.onTick.push(() => {
     const waiting = waitingIn(watch).filter(({ deploying }) => !deploying);
@@ -50,17 +50,20 @@ export const silence: Checker = (watch) => {
       const counts = `${service.desired} ${service.running} ${service.pending}`;
       if (stuck.get(service)?.counts !== counts) stuck.set(service, { since: watch.now, counts });
     }
-    const overdue = [...stuck]
-      .filter(([, { since }]) => watch.now - since >= COUNTED_AFTER_MS)
-      .map(([{ name }]) => name);
+    const overdue = [...stuck].filter(([, { since }]) => watch.now - since >= COUNTED_AFTER_MS);
+    const namesIn = (some: typeof overdue) => some.map(([{ name }]) => name).join(', ');
     for (const { cluster, name, value } of metrics.slice(read)) {
       if (cluster !== watch.simulation.cluster.name || name !== 'WaitingTasks') continue;
       reportedAt = watch.now;
-      if (value < overdue.length)
-        watch.fail('silence', `${overdue.join(', ')} waited for long, and WaitingTasks is ${value}`);
+      // Allowance: during an outage no poll could see that it waited, and its five minutes count from the first that did.
+      for (const wait of stuck.values())
+        if (!watch.isTooRecent(wait.since, READ_LASTS_MS.cluster)) wait.seenAt ??= watch.now;
+      const known = overdue.filter(([, { seenAt }]) => watch.now - (seenAt ?? watch.now) >= 6 * MINUTE);
+      if (value < known.length)
+        watch.fail('silence', `${namesIn(known)} waited for long, and WaitingTasks is ${value}`);
     }
     read = metrics.length;
     if (overdue.length > 0 && watch.now - reportedAt > REPORTED_WITHIN_MS)
-      watch.fail('silence', `${overdue.join(', ')} waited for long, and WaitingTasks is not reported`);
+      watch.fail('silence', `${namesIn(overdue)} waited for long, and WaitingTasks is not reported`);
   });
 };
