@@ -232,6 +232,17 @@ describe('waste', () => {
     expect(broken()).toContain('buys 6');
   });
 
+  test('allows room for a rebound, and no more', async () => {
+    const parts = { services: [web(9)], settings: { optimizeFor: 'speed', headroomTasks: 0 } };
+    const { cluster, run, resize, broken } = await watched('waste', parts);
+    cluster.setDesired('web', 0);
+    await run(3);
+    resize(11);
+    expect(broken()).toBe('');
+    resize(16);
+    expect(broken()).toContain('buys 13');
+  });
+
   test('fires on the second purchase for the same tasks', async () => {
     const { cluster, resize, broken } = await watched('waste', { services: [web(14)] });
     resize(4);

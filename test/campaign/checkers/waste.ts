@@ -6,6 +6,9 @@ import { type Checker, liveIn, MINUTE, READ_LASTS_MS, type Watch } from '../watc
 
 const total = (numbers: number[]) => numbers.reduce((sum, each) => sum + each, 0);
 
+/** The most tasks that each service has wanted. */
+const peaks = new WeakMap<ServiceView, number>();
+
 export const waste: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
   const { replacesDuringTerminatingWait } = cluster.behaviours;
@@ -67,7 +70,10 @@ function mostNeeded(watch: Watch, group: GroupView): number {
   const replacements = Math.min(replaceable.length, budget) + successorsFor(watch.simulation, group);
   const keepsHeadroom = settings.headroomTasks > 0 && settings.strategies.includes('LargestContainerUp');
   // At most the surge of every service at once, and a slot each for the largest in CPU and in memory.
-  const expected = settings.optimizeFor ? instancesFor(({ desired }) => desired) + 2 : 0;
+  // A count that has fallen may rebound to its peak, with a margin as large.
+  for (const service of services) peaks.set(service, Math.max(service.desired, peaks.get(service) ?? 0));
+  const likely = (service: ServiceView) => 2 * (peaks.get(service) ?? 0) - service.desired;
+  const expected = settings.optimizeFor ? instancesFor(likely) + 2 : 0;
   const slots = expected + (keepsHeadroom ? settings.headroomTasks * group.zones.length : 0);
   // A group launches into its emptiest zone, so reaching a given one takes launches into the others.
   const inZones = group.zones.map((zone) => live.filter((each) => each.zone === zone).length);
