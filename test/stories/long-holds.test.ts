@@ -198,6 +198,22 @@ it.each([
   expect(await told.figures()).toMatchObject({ tasksKilled: 0 });
 });
 
+it('a function that is held up does not leave an instance with a new root volume DRAINING', async () => {
+  const { cluster, platform, run } = await story(noneSpare());
+  let isHeldUp = false;
+  platform.faults.call = ({ caller, action }) => {
+    if (isHeldUp || caller !== 'lifecycle' || action !== 'StartExecution') return undefined;
+    isHeldUp = true;
+    return { pauseMs: 45_000 };
+  };
+  const { members } = cluster.addGroup({ name: 'empty', instanceTypes: ['m5.large'], min: 1, desired: 1 });
+  await run(4);
+  const [empty] = members;
+  cluster.replaceRootVolume(empty.id);
+  await run(5);
+  expect([isHeldUp, empty.status, empty.lifecycleState]).toEqual([true, 'ACTIVE', 'InService']);
+});
+
 describe('deleting the stack', () => {
   const killed = ({ cluster }: Story) => cluster.meter.figures().tasksKilled;
 

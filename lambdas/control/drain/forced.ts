@@ -1,7 +1,8 @@
 // Terminations that we did not choose.
 
-import { mayEnd } from '../../core/drain/progress';
+import { FIRST_WAIT_SECONDS, mayEnd } from '../../core/drain/progress';
 import type { ClusterEvent } from '../../core/model/events';
+import { SECOND } from '../../core/util/time';
 import { inTurn } from '../attempts';
 import { clusterOf, locate, type Tools, toolsIn } from '../tools';
 import { inspect } from './inspect';
@@ -75,6 +76,7 @@ async function serveInterruption(tools: Tools, instanceId: string): Promise<void
 /** Safe to repeat. The instance ends whatever we do, so its tasks are moved even if no execution can be started. */
 async function drainAtOnce(tools: Tools, cluster: string, fields: NewDrain): Promise<void> {
   const { instanceId } = fields;
+  const firstCheckAt = tools.clock.now() + FIRST_WAIT_SECONDS.empty * SECOND;
   const drain = (await openDrain(tools, cluster, fields)) ?? (await takeOverDrain(tools, cluster, fields));
   if (!drain) throw new Error(`The drain of ${instanceId} ended while we were taking it over`);
   const { startedAt: at, reason } = drain;
@@ -86,4 +88,15 @@ async function drainAtOnce(tools: Tools, cluster: string, fields: NewDrain): Pro
       await tools.store.record(cluster, { at, action: 'drain', subject: instanceId, reason });
     },
   );
+  if (tools.clock.now() > firstCheckAt) await checkAgain(tools, cluster, fields);
+}
+
+/**
+ * A function that was held up may have set DRAINING after the drain gave the instance back, as it does one with a new
+ * root volume. A changed record keeps that drain from ending, and a new one follows a drain that has ended.
+ */
+async function checkAgain(tools: Tools, cluster: string, fields: NewDrain): Promise<void> {
+  if (await updateDrain(tools, cluster, fields.instanceId, () => ({}))) return;
+  const drain = await openDrain(tools, cluster, { ...fields, toWarmPool: true });
+  if (drain) await startExecution(tools, cluster, drain);
 }
