@@ -1,6 +1,6 @@
 // Rule 8 of docs/safety.md:
 // never flap. That the cluster comes to rest at all is checked once the faults have stopped.
-import { type GroupView, instanceType, type ServiceView } from '../../../sim/world';
+import { type GroupView, instanceType, type ServiceView, type TaskView } from '../../../sim/world';
 import { type Checker, workOn } from '../watch';
 import { SHORTEST_BACKOFF_MS, waitingIn } from './evidence';
 
@@ -23,6 +23,15 @@ export const flapping: Checker = (watch) => {
   watch.onTick.push(() => {
     if (watch.instances.some((one) => one.isOutdated && one.build.fails && workOn(one).length > 0))
       scatteredAt = watch.now;
+  });
+  // So does a task that exits by design: a purchase that follows its restart is not the removal's doing.
+  const recycled = new WeakSet<TaskView>();
+  watch.onTick.push(() => {
+    const started = watch.instances
+      .flatMap(workOn)
+      .filter((task) => task.spec.exitsAfterSeconds && !recycled.has(task));
+    for (const task of started) recycled.add(task);
+    if (started.length > 0) for (const spell of spells.values()) spell.shrunk = false;
   });
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
     if (kind === 'drain' && instance) drainedAt.set(instance.id, watch.now);
