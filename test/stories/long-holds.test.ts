@@ -204,7 +204,7 @@ it('a function that is held up does not leave an instance with a new root volume
   platform.faults.call = ({ caller, action }) => {
     if (isHeldUp || caller !== 'lifecycle' || action !== 'StartExecution') return undefined;
     isHeldUp = true;
-    return { pauseMs: 45_000 };
+    return { pauseMs: 100_000 };
   };
   const { members } = cluster.addGroup({ name: 'empty', instanceTypes: ['m5.large'], min: 1, desired: 1 });
   await run(4);
