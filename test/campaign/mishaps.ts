@@ -111,7 +111,7 @@ export class Mishaps {
     const runSeconds = dice.pick(60, 600, 1500);
     const options = Object.entries({
       'is terminated as unhealthy': () => cluster.terminateInstance(id),
-      ...(!isSteered(instance.group) && { 'is protected': () => cluster.protectInstance(id) }),
+      ...(instance.group && !isSteered(instance.group) && { 'is protected': () => cluster.protectInstance(id) }),
       ...(status === 'ACTIVE' && { 'is drained by hand': () => this.drainByHand(id) }),
       ...(status === 'DRAINING' && { 'is reactivated by hand': () => cluster.activateByHand(id) }),
       ...(status && { 'becomes IMPAIRED': () => cluster.impairInstance(id) }),

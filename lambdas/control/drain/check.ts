@@ -95,6 +95,9 @@ async function take(check: Check, step: Step): Promise<Answer> {
     case 'earlyRelease':
       await updateDrain(tools, cluster, instanceId, () => ({ earlyRelease: step.earlyRelease, checkedAt: now }));
       return { verdict: 'wait', waitSeconds: 1, reason: step.earlyRelease.reason };
+    case 'cancelRelease':
+      await updateDrain(tools, cluster, instanceId, () => ({ earlyRelease: undefined, checkedAt: now }));
+      return { verdict: 'wait', waitSeconds: 1, reason: 'It can be held after all' };
     case 'terminate':
       return terminate(check, step.emptySince);
     case 'undo':

@@ -30,6 +30,7 @@ export function underHook(facts: DrainFacts): Step {
   const setStatus = seen.instance?.status === 'ACTIVE' ? 'DRAINING' : undefined;
   const result = drain.earlyRelease?.result ?? (mayEnd(facts) ? 'CONTINUE' : undefined);
   if (isHooked && !result) return { setStatus, ...whileHeld(facts) };
+  if (isHooked && drain.earlyRelease && whileHeld(facts).kind === 'wait') return { kind: 'cancelRelease' };
   if (!isHooked && member && isJustBeforeHook(member) && !isOverdue(facts))
     return { setStatus, ...wait(CHECK_SECONDS.hook, 'Waiting for its hook', drain.emptySince) };
   return { completeHook: isHooked || (member && isHeld(member)) ? result : undefined, ...afterHook(facts) };

@@ -43,6 +43,8 @@ export type Step = (
   | { readonly kind: 'terminate'; readonly emptySince: number }
   /** Stored first, since once the instance has gone nothing shows what ran on it. */
   | { readonly kind: 'earlyRelease'; readonly earlyRelease: NonNullable<Drain['earlyRelease']> }
+  /** Its reason has passed before the hook was completed, as when the agent comes back. */
+  | { readonly kind: 'cancelRelease' }
   | { readonly kind: 'undo'; readonly undo: Undo }
   /** What the hook's event would have done, had it come. */
   | { readonly kind: 'becomeHook'; readonly reason: string; readonly toWarmPool: boolean }

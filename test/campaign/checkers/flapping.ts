@@ -1,6 +1,7 @@
 // Rule 8 of docs/safety.md:
 // never flap. That the cluster comes to rest at all is checked once the faults have stopped.
 import { type GroupView, instanceType, type ServiceView, type TaskView } from '../../../sim/world';
+import { soundnessIn } from '../replacing';
 import { type Checker, workOn } from '../watch';
 import { SHORTEST_BACKOFF_MS, waitingIn } from './evidence';
 
@@ -12,6 +13,7 @@ const couldRun = ({ spec }: GroupView, { taskSpec }: ServiceView) =>
 
 export const flapping: Checker = (watch) => {
   const { settings } = watch.simulation;
+  const isSound = soundnessIn(watch);
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
   const purchases = new Map<GroupView, { at: number; waiting: Set<ServiceView> }>();
@@ -44,7 +46,7 @@ export const flapping: Checker = (watch) => {
     spells.set(group, spell);
     if (kind === 'terminate' && instance?.status && watch.isChosen(instance)) {
       // Each round of replacements buys, and may leave spare instances. It is no flap while those that are due do go.
-      const isDue = (settings.replaceOutdated && instance.isOutdated) || instance.impaired || !instance.agentConnected;
+      const isDue = (settings.replaceOutdated && instance.isOutdated) || !isSound(instance);
       // In a full group, an instance that waiting tasks cannot use has to make way for one that they can.
       const makesWay = group.desired >= group.max && waitingIn(watch).some((service) => couldRun(group, service));
       if (isDue || makesWay) Object.assign(spell, { shrunk: false, buyBacks: 0 });

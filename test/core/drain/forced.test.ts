@@ -57,7 +57,12 @@ describe('an instance in our hook', () => {
       CUT_SHORT,
     ],
     ['is not retained outside its group', { ...job, ...lost, ...retains, member: null }, CUT_SHORT],
-    ['is let go as was decided', { ...job, ...released('ABANDON') }, /^ABANDON, then cutShort: Why/],
+    [
+      'is let go as was decided',
+      { ...job, ...released('ABANDON'), isLastChance: true },
+      /^ABANDON, then cutShort: Why/,
+    ],
+    ['is held after all if its agent is back before that', { ...job, ...released('CONTINUE') }, /^cancelRelease$/],
   ])('%s', check);
 
   it('is checked less often after 20 minutes, and again more often for its daemons', () => {
