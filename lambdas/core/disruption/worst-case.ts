@@ -52,16 +52,21 @@ function* otherBadOrderings({ room, host, load, guard }: Move): Generator<MoveOr
   }
   const kinds = new Set(load);
   if (kinds.size < 2) return;
-  // A large task that goes first can take the last room that a service has in its second zone.
-  if (load.some(({ taskGroup }) => room.spreadOf(taskGroup).size === 2)) {
-    yield { order: load.toReversed(), tieBreak: againstZone(room, host.zone, load) };
-  }
   for (const kind of kinds) {
+    const last = () => [...load.filter((one) => one !== kind), ...load.filter((one) => one === kind)];
     // Each other task can take the place on one host at most. The host that is being emptied may be among those counted.
-    if (room.hasHostsFor(kind, load.length + 1)) continue;
-    const [same, others] = [load.filter((one) => one === kind), load.filter((one) => one !== kind)];
-    yield { order: [...others, ...same], tieBreak: againstTask(room, kind) };
+    if (!room.hasHostsFor(kind, load.length + 1)) yield { order: last(), tieBreak: againstTask(room, kind) };
+    // The others can also take the last room that it has outside the one zone in which it stays.
+    const staysIn = onlyZoneLeft({ room, host }, kind);
+    if (staysIn) yield { order: last(), tieBreak: againstTask(room, kind, staysIn) };
   }
+}
+
+/** For a service that is in two zones, and in one of them by this host alone: the other. */
+function onlyZoneLeft({ room, host }: Pick<Move, 'room' | 'host'>, { taskGroup }: Workload): string | undefined {
+  const spread = room.spreadOf(taskGroup);
+  if (spread.size !== 2 || spread.get(host.zone) !== host.tasksByGroup.get(taskGroup)) return undefined;
+  return [...spread.keys()].find((zone) => zone !== host.zone);
 }
 
 function moveLoad({ room, host, load, guard }: Move, tieBreak: TieBreak): string | undefined {
@@ -105,6 +110,8 @@ const againstZone =
 
 /** Fills the few hosts on which one kind of task could run. */
 const againstTask =
-  (room: Room, kind: Workload): TieBreak =>
+  (room: Room, kind: Workload, exceptIn?: string): TieBreak =>
   (host, workload) =>
-    fits(host, kind) ? 2 * (1 + placesLost(host, workload, [kind])) - freeShare(room, host) : 0;
+    host.zone !== exceptIn && fits(host, kind)
+      ? 2 * (1 + placesLost(host, workload, [kind])) - freeShare(room, host)
+      : 0;

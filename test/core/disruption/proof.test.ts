@@ -159,6 +159,7 @@ describe('an instance stays if there is one order in which ECS could do harm', (
     [ZONE, { x: [4, 2], y: [5, 1] }, 'xxy', ['a 6 9', 'b 5 5', 'b 6 2 x', 'a 5 1']],
     [ZONE, { x: [3, 1], z: [1, 5] }, 'xxz', ['b 7 6 x', 'a 5 5']],
     [ZONE, { x: [3, 1], y: [3, 1] }, 'xy', ['a 5 9', 'b 3 9 y']],
+    [ZONE, { x: [4, 2], y: [1, 1] }, 'xy', ['b 9 9 xy', 'c 4 9 x']],
   ])('%s: %j, moving %s to %j', (harm, sizes, moved, others, slot = undefined) => {
     const names = Object.keys(sizes);
     const runsOf = (tasks) => Object.fromEntries(names.map((name) => [name, countIn(tasks, name)]));
