@@ -3,10 +3,9 @@
 import { subnetZonesOf, typesInUse } from '../../core/model/assemble';
 import type { Cluster, Group, Instance, InstanceType, Unattached } from '../../core/model/cluster';
 import { gather } from '../../core/util/lists';
-import { MINUTE } from '../../core/util/time';
 import type { Sources } from './context';
 import type { FailedReads } from './failed-reads';
-import { CATALOGUE_MS, CONFIGURATION_MS, NEW_INSTANCE_MS, UNATTACHED_MS } from './lifetimes';
+import { CATALOGUE_MS, CONFIGURATION_MS, NEW_INSTANCE_MS } from './lifetimes';
 import { ProcessCache } from './process-cache';
 
 const LIFETIME_MS = { known: CATALOGUE_MS, unknown: CONFIGURATION_MS };
@@ -49,13 +48,12 @@ export class Ec2Details {
   }
 
   private async unattached(groups: readonly Group[]): Promise<Unattached[]> {
-    const { readers, settings, clock } = this.sources;
+    const { readers, settings } = this.sources;
     if (!settings.directLaunch) return [];
-    const since = clock.now() - UNATTACHED_MS - settings.launchTimeoutMinutes * MINUTE;
     // The group's tag reaches an instance some time after it has joined.
     const members = new Set(groups.flatMap((group) => group.members.map(({ id }) => id)));
     const outside = await readers.ec2.unattached(this.cluster);
-    return outside.filter(({ id, launchedAt }) => launchedAt >= since && !members.has(id));
+    return outside.filter(({ id }) => !members.has(id));
   }
 
   private async gone(instances: readonly Instance[]): Promise<string[]> {

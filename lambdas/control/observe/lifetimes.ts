@@ -29,8 +29,6 @@ export const CATALOGUE_MS = 6 * HOUR;
 export const LAUNCH_HISTORY_MS = 30 * MINUTE;
 /** EC2 may deny knowing an instance for a short while after its launch. */
 export const NEW_INSTANCE_MS = 5 * MINUTE;
-/** A directly launched instance still in no group this long after the launch time-out was detached by its owner. */
-export const UNATTACHED_MS = HOUR;
 
 /** Spot prices drift over hours, and On-Demand prices change about once a year. */
 export const PRICE_DUE_MS = { spot: 15 * MINUTE, onDemand: 4 * HOUR };

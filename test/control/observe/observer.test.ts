@@ -92,7 +92,7 @@ it('calls an instance gone only when its agent is silent and EC2 has forgotten i
   expect((await start().observe()).goneInstances).toEqual([id]);
 });
 
-it('finds an instance that it launched and did not attach, but leaves an old one to whoever detached it', async () => {
+it('finds an instance that it launched and did not attach, however old it is', async () => {
   const { start, call, clock } = account({ settings: { directLaunch: true } });
   const [{ template, subnets }] = (await start().observe()).groups;
   const launch = (installation) => {
@@ -120,7 +120,7 @@ it('finds an instance that it launched and did not attach, but leaves an old one
   await clock.advance(MINUTE);
   expect((await start().observe()).unattached).toMatchObject([{ id, group: 'main', purchase: 'on-demand' }]);
   await clock.advance(2 * HOUR);
-  expect((await start().observe()).unattached).toEqual([]);
+  expect((await start().observe()).unattached).toMatchObject([{ id }]);
 });
 
 it('reads prices and purchase options only for a group that asks for them', async () => {

@@ -57,6 +57,16 @@ describe('an instance of ours that is in no group', () => {
     expect(decide(sketch, { notes: { switches: { paused: 'scaleIn' } } }).plan.drains).toEqual([]);
   });
 
+  test.each(['running', 'stopped'])('is left alone if it is %s, and first seen after an hour', (state) => {
+    expect(decide({ unattached: [outside(61, { state })] }).plan).toMatchObject({ attachments: [], drains: [] });
+  });
+
+  test('is not forgotten, however long something keeps it', () => {
+    const sketch = { unattached: [outside(11, { state: 'stopped' })] };
+    const { memory } = decide(sketch, { notes: { switches: { paused: 'scaleIn' } } });
+    expect(decide(sketch, { memory, now: NOW + 180 * MINUTE }).plan.drains).toMatchObject([{ cause: 'stray' }]);
+  });
+
   test('is not attached after we have begun to drain it', () => {
     const instances = [{ id: 'i-new', group: 'none', status: 'DRAINING' }];
     expect(decide({ unattached: [outside(11)], instances }).plan).toMatchObject({
