@@ -88,7 +88,7 @@ async function take(check: Check, step: Step): Promise<Answer> {
       // This shows that the execution is alive. A record that a hook has taken over since is left as that made it.
       await updateDrain(tools, cluster, instanceId, (stored) =>
         stored.execution === execution && stored.cause === cause
-          ? { ...progressOf(drain, seen), replacesRootVolume, emptySince: step.emptySince, checkedAt: now }
+          ? { ...progressOf(drain, seen, now), replacesRootVolume, emptySince: step.emptySince, checkedAt: now }
           : undefined,
       );
       return { verdict: 'wait', waitSeconds: step.seconds, reason: step.reason };

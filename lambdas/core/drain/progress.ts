@@ -95,12 +95,12 @@ export function waitsForDaemons({ drain, seen, settings }: DrainAt): boolean {
 
 export const mayEnd = (facts: DrainAt): boolean => isClear(facts.drain, facts.seen) && !waitsForDaemons(facts);
 
-/** What a check notes for the later ones, and for `status`. */
-export function progressOf(drain: Drain, seen: TimedInspection) {
-  const { instance, tasks, at } = seen;
+/** What a check notes for the later ones, and for `status`. Times count from `now`, since a read can be held up. */
+export function progressOf(drain: Drain, seen: TimedInspection, now: number) {
+  const { instance, tasks } = seen;
   return {
-    drainedSince: isDrained(drain, seen) ? (drain.drainedSince ?? at) : undefined,
-    disconnectedSince: instance?.agentConnected === false ? (drain.disconnectedSince ?? at) : undefined,
+    drainedSince: isDrained(drain, seen) ? (drain.drainedSince ?? now) : undefined,
+    disconnectedSince: instance?.agentConnected === false ? (drain.disconnectedSince ?? now) : undefined,
     waitsFor: tasks.length + tasksLeftOn(seen) > 0 ? nameTasks(seen) : undefined,
   } satisfies Partial<Drain>;
 }

@@ -8,14 +8,15 @@ import { at, factsOf, shipper } from './facts';
 
 describe('a check notes', () => {
   const notedOf = (story) => {
-    const { drain, seen } = factsOf(story);
-    return progressOf(drain, seen);
+    const { drain, seen, now } = factsOf(story);
+    return progressOf(drain, seen, now);
   };
   const earlier = { drainedSince: at(1), disconnectedSince: at(1) };
   const away = { instance: { agentConnected: false } };
 
   it('since when the instance is drained, and since when its agent is away', () => {
     expect(notedOf(away)).toEqual({ drainedSince: at(2), disconnectedSince: at(2) });
+    expect(notedOf({ ...away, now: at(3) })).toEqual({ drainedSince: at(3), disconnectedSince: at(3) });
     expect(notedOf({ ...away, record: earlier })).toEqual(earlier);
     expect(notedOf({ instance: null, record: earlier })).toEqual({});
     expect(notedOf({ instance: { taskCount: 1 }, record: earlier })).toEqual({ waitsFor: '1 task' });
@@ -31,7 +32,7 @@ describe('a check notes', () => {
   it('tasks that run before those that are stopping', () => {
     const { drain, seen } = factsOf({ runs: { job: 1, web: 1 } });
     seen.tasks[0].stopping = true;
-    expect(progressOf(drain, seen).waitsFor).toBe('task 0 (service:web), task 0 (family:job)');
+    expect(progressOf(drain, seen, at(2)).waitsFor).toBe('task 0 (service:web), task 0 (family:job)');
   });
 });
 
