@@ -421,6 +421,13 @@ describe('outdated instances', () => {
     expect(decided(rotating([old(1), fresh(1), fresh(1)], { canary, settings: ten })).drained).toEqual(['i-2']);
   });
 
+  it('leave a failed canary that has lost its agent to be replaced as out of reach', () => {
+    const canary = { halt: backoff(), failed: ['instance/i-2'] };
+    const drainedWith = (agentConnected) =>
+      decided(rotating([old(1), fresh(1, { agentConnected }), old(1)], { canary })).drained;
+    expect([drainedWith(true), drainedWith(false)]).toEqual([['i-2'], []]);
+  });
+
   it('get as many successors as it takes for one to reach their zone', () => {
     const services = [web(4, { memberOf: ['attribute:ecs.availability-zone == us-east-1a'] })];
     expect(decided(rotating([old()], { group: { zones: ZONES }, services })).launched).toBe(3);

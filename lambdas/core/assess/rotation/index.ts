@@ -42,6 +42,8 @@ export function assessRotations(inputs: Inputs, groups: readonly ManagedGroup[])
     ),
   ];
   const failedCanaries = new Set(gather(rotations.values(), ({ canary }) => canary?.failed ?? []));
+  // Without its agent it gets no task, and reports none as stopped. It is replaced as any such instance is.
+  for (const { arn, agentConnected } of instances.values()) if (!agentConnected) failedCanaries.delete(arn);
   const suspects = new Set<string | undefined>(gather(rotations.values(), (rotation) => rotation.suspects));
   return { rotations, failedCanaries, suspects, notices, warnings };
 }
