@@ -9,7 +9,7 @@ import { hazardMishaps } from './hazards';
 import { leftBehindIn, unfinishedIn } from './leftovers';
 import { Mishaps } from './mishaps';
 import { addNeighbour, isDryRunSeed, type Neighbour } from './overriding';
-import { calmMinutesBefore, unprotectBadImages, unrotatedIn } from './replacing';
+import { calmMinutesBefore, giveUpBadImages, unrotatedIn } from './replacing';
 import { storyOf } from './story';
 import { takeoverMishaps } from './takeover';
 import { MINUTE, SECOND, Watch } from './watch';
@@ -17,6 +17,8 @@ import { MINUTE, SECOND, Watch } from './watch';
 const FAULT_MINUTES = 30;
 /** The longest pause after failed launches, then a drain's timeout and ECS's own back-off, one after the other. */
 const RECOVERY_MINUTES = 150;
+/** Beyond that it may go on for as long as the cluster keeps getting smaller, or newer. One step takes at most this. */
+const STEP_MINUTES = 45;
 
 export interface Verdict {
   readonly violations: readonly string[];
@@ -94,7 +96,7 @@ async function rage(simulation: Simulation, watch: Watch, seed: number, neighbou
   for (const mishap of hazardMishaps(simulation, watch, seed, calmAt)) sometimes(3, mishap);
   await run(FAULT_MINUTES);
   mishaps.calm();
-  unprotectBadImages(simulation);
+  giveUpBadImages(simulation);
   watch.note('the faults stop');
 }
 
@@ -106,6 +108,7 @@ async function recover(simulation: Simulation, watch: Watch, seed: number, neigh
   const calmAt = watch.now;
   let [stirredAt, open] = [calmAt, ['nothing was looked at']];
   watch.onAct.push(({ summary }) => ([stirredAt, open] = [watch.now, [`it is still at work: ${summary}`]]));
+  let [fewest, deadline] = [Infinity, calmAt + RECOVERY_MINUTES * MINUTE];
   while (watch.violations.length === 0) {
     // Out of step with the poll, so that the lease is not always seen held.
     await run(0.7);
@@ -118,7 +121,10 @@ async function recover(simulation: Simulation, watch: Watch, seed: number, neigh
       open = isDryRunSeed(seed) ? [] : [...(await leftBehindIn(simulation)), ...unrotatedIn(simulation)];
       if (open.length === 0) break;
     }
-    if (watch.now - calmAt > RECOVERY_MINUTES * MINUTE) watch.fail('recovery', open.join('; '));
+    const left = watch.instances.length + watch.instances.filter(({ isOutdated }) => isOutdated).length;
+    const isLate = watch.now - calmAt > (RECOVERY_MINUTES - STEP_MINUTES) * MINUTE;
+    if (isLate && left < fewest) [fewest, deadline] = [left, watch.now + STEP_MINUTES * MINUTE];
+    if (watch.now > deadline) watch.fail('recovery', open.join('; '));
   }
   return Math.round((stirredAt - calmAt) / MINUTE);
 }

@@ -31,7 +31,7 @@ async function watched(name, parts = {}, setUp = (_cluster) => undefined) {
     cluster,
     run,
     settings: settingsFor(scenario),
-    platform: { journal: { metrics: [], executions: [] } },
+    platform: { journal: { metrics: [], executions: [], callCounts: new Map() } },
   };
   const watch = new Watch(staged);
   ({ ...CHECKERS, dryRun })[name](watch);

@@ -35,7 +35,9 @@ export function unfinishedIn({
   }
   const queuedJobs = [...cluster.provisioning].filter(({ service }) => !service).length;
   if (queuedJobs > 0) found.push(`${queuedJobs} jobs are queued`);
-  const running = platform.journal.executions.filter(({ status }) => status === 'RUNNING');
+  const running = platform.journal.executions.filter(
+    ({ name, status }) => status === 'RUNNING' && name.startsWith(cluster.name),
+  );
   return [...found, ...running.map(({ name }) => `${name} is running`)];
 }
 

@@ -57,13 +57,11 @@ export async function addNeighbour(simulation: Simulation, seed: number) {
   const scene = { ...simulation, scenario, cluster, settings: { ...first, overrides: undefined } };
   const watch = new Watch(scene);
   for (const checker of mode === 'live' ? [CHECKERS.kills, CHECKERS.bounds] : [dryRun]) checker(watch);
-  // A dry run beside it never stops deciding.
-  const isItsOwn = (line: string) => !line.startsWith(simulation.cluster.name);
   return {
     watch,
     owns: ({ input }: Sent) =>
       JSON.stringify(input).includes(NEIGHBOUR) || cluster.instances.has(input.InstanceId ?? ''),
-    unfinished: () => (mode === 'live' ? unfinishedIn(scene).filter(isItsOwn) : []),
+    unfinished: () => (mode === 'live' ? unfinishedIn(scene) : []),
   };
 }
 

@@ -42,10 +42,14 @@ export function withReplacing(seed: number, story: ScenarioInput): ScenarioInput
 
 type Scene = Pick<Simulation, 'cluster' | 'settings'>;
 
-/** While its owner protects an instance of a bad image, ECS keeps sending tasks there, and nobody may remove it. */
-export function unprotectBadImages({ cluster, scenario }: Pick<Simulation, 'cluster' | 'scenario'>): void {
+/** ECS keeps sending tasks to an instance of a bad image. Only its owner may remove one that is protected, or in an On-Demand base. */
+export function giveUpBadImages({ cluster, scenario }: Pick<Simulation, 'cluster' | 'scenario'>): void {
   if (!scenario.incidents.some((incident) => incident.kind === 'newImage' && incident.fails)) return;
-  for (const { id, isOutdated } of cluster.instances.values()) if (isOutdated) cluster.protectInstance(id, false);
+  for (const { id, isOutdated, build, purchase, group, lifecycleState } of [...cluster.instances.values()]) {
+    if (isOutdated) cluster.protectInstance(id, false);
+    const isInBase = group?.spec.onDemandBase && purchase === 'on-demand' && lifecycleState === 'InService';
+    if (isInBase && (build.fails === 'tasks' || build.fails === 'crash')) cluster.terminateInstance(id);
+  }
 }
 
 /** Tells the instances that need no repair. A canary on which tasks fail does, whether its image or their service is to blame. */
@@ -80,8 +84,10 @@ export function unrotatedIn({ cluster, settings }: Scene): string[] {
   if (!settings.replaceOutdated || group.spec.onDemandBase || group.desired + group.zones.length > group.max) return [];
   // ECS might move a task to an Arm instance, which these services have never run on.
   const hasArm = [...cluster.instances.values()].some(({ type }) => type.architecture === 'arm64');
+  // A task that is out of reach, on an instance that has to stay, may be its service's second zone.
+  const isInReach = ({ tasks }) => [...tasks].every(({ instance }) => instance?.agentConnected);
   const mayMove = ({ service, protected: isProtected }) =>
-    /^(web|worker)$/.test(service?.name) && !isProtected && !hasArm;
+    /^(web|worker)$/.test(service?.name) && !isProtected && !hasArm && isInReach(service);
   return liveIn(group)
     .filter((each) => each.isOutdated && !each.protectedFromScaleIn && workOn(each).every(mayMove))
     .filter((each) => workOn(each).every(({ service }) => service.spec.minimumHealthyPercent !== 0))

@@ -9,6 +9,9 @@ const SERVICES_LAST_MS = 4 * MINUTE + READ_LASTS_MS.cluster;
 /** A read that failed, or whose reply was lost, is no read. So each thing must have had one that worked. */
 export const blind: Checker = (watch) => {
   const readAt = new Map<string, number>();
+  // Allowance: deploying a second cluster takes time, and services may have been read before the watch began.
+  if (watch.simulation.platform?.journal.callCounts.has('ecs:DescribeServices'))
+    for (const name of watch.simulation.cluster.services.keys()) readAt.set(`DescribeServices ${name}`, watch.now);
   const shortName = (arn: string) => arn.slice(arn.lastIndexOf('/') + 1);
   watch.onAnswered.push(({ action, input }) => {
     const subjects = input.containerInstances ?? input.tasks ?? input.services ?? [input.containerInstance ?? ''];

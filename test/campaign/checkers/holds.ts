@@ -10,7 +10,8 @@ export const holds: Checker = (watch) => {
   const { settings, cloud, platform } = watch.simulation;
   const endingSince = watch.track(isEnding);
   const daemonsSince = watch.track(({ tasks }) => [...tasks].some(({ daemon }) => daemon));
-  const emptySince = watch.track((instance) => instance.status === 'DRAINING' && workOn(instance).length === 0);
+  // Once its group is ending it, making it ACTIVE by hand gives its daemons no new time.
+  const emptySince = watch.track((one) => (one.status === 'DRAINING' || isEnding(one)) && workOn(one).length === 0);
   const cutOffAt = new Map<InstanceView, number>();
   watch.onTick.push(() => {
     for (const instance of watch.instances) if (!instance.agentConnected) cutOffAt.set(instance, watch.now);

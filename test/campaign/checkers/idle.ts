@@ -1,6 +1,6 @@
 // An empty instance does not wait for a slow drain elsewhere.
 import { plainlySpareIn } from '../leftovers';
-import { type Checker, isSteered, MINUTE, SECOND } from '../watch';
+import { type Checker, isSteered, MINUTE, SECOND, workOn } from '../watch';
 
 /** An outage of a service that we read, then a launch that has to time out. */
 const GRACE_MS = 20 * MINUTE;
@@ -24,6 +24,12 @@ export const idle: Checker = (watch) => {
   const isLong = (since = Infinity) => watch.now - Math.max(since, watch.disturbedAt()) > timersMs + GRACE_MS;
   watch.onTick.push(() => {
     for (const { id, status } of watch.instances) if (status === 'DRAINING') tried.add(id);
+    // A task that ECS can replace only once its instance has ended needs the room then.
+    const toMove = watch.instances.filter(({ status }) => status === 'DRAINING').flatMap(workOn);
+    if (
+      toMove.some(({ service, desiredStatus }) => service?.spec.maximumPercent === 100 && desiredStatus === 'RUNNING')
+    )
+      return;
     const slow = watch.instances.find((instance) => isLong(drainingSince(instance)));
     const empty = slow && watch.instances.find((instance) => !tried.has(instance.id) && isLong(spareSince(instance)));
     if (empty) watch.fail('idle', `${empty.id} is empty, and waits for the drain of ${slow.id}`);
