@@ -193,6 +193,18 @@ it('buys only the platform that a service has run on, also after it has been at 
   expect([...cluster.instances.values()].map(({ type }) => type.name)).toEqual(['m5.xlarge', 'm5.xlarge']);
 });
 
+it('buys no platform that is new to the cluster, for a new service or for the next job', async () => {
+  const groups = [...oneZone([A]), { name: 'arm', instanceTypes: ['m6g.xlarge'], zones: 1, desired: 0 }];
+  const { run, cluster } = await story({ groups, services: [web(3), { ...web(0), name: 'new' }] });
+  const types = () => [...cluster.instances.values()].map(({ type }) => type.name);
+  cluster.runTask({ cpu: 1024, memory: 128, runSeconds: 70 });
+  await run(4);
+  cluster.setDesired('new', 9);
+  await run(4);
+  expect(new Set(types())).toEqual(new Set(['m5.xlarge']));
+  expect(cluster.services.get('new').running).toBe(9);
+});
+
 it('removes an instance that falls empty while a slow drain goes on', async () => {
   const services = [
     web(4, { tasksOn: [A, A, A, B], deregistrationSeconds: 900 }),

@@ -34,14 +34,18 @@ export function assessPlatforms({ cluster, memory, now }: Inputs, groups: readon
     const hasRun = lastStatus === 'RUNNING' && now - startedAt >= STABLE_AFTER_MS;
     if (platform && key && hasRun) getOrAdd(ranOn, platform, () => new Set()).add(key);
   }
+  const platformsWith = (test: (services: ReadonlySet<string>) => boolean) =>
+    new Set([...ranOn].filter(([, services]) => test(services)).map(([platform]) => platform));
+  // For a job, or a service that has yet to run: any other platform would be a first for the whole cluster.
+  const inUse = new Set([...platformByArn.values(), ...platformsWith(({ size }) => size > 0)].filter(isPresent));
 
   return {
     memory: Object.fromEntries([...ranOn].map(([platform, services]) => [platform, [...services]])),
     limitOf(workload) {
       const key = digests.get(workload.name) ?? '';
-      const platforms = new Set([...ranOn].filter(([, services]) => services.has(key)).map(([platform]) => platform));
+      const own = platformsWith((services) => services.has(key));
       // Its owner may have pointed it, or every group, at a new platform. It would then wait for good.
-      return samples.some((host) => fits(host, { ...workload, platforms })) ? platforms : undefined;
+      return [own, inUse].find((platforms) => samples.some((host) => fits(host, { ...workload, platforms })));
     },
   };
 }

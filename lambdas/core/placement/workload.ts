@@ -156,7 +156,7 @@ export class Workloads {
 
   /** A standalone task that does not run now. */
   ofJob(group: string, definition: TaskDefinition, provider: string | undefined): Workload {
-    return { ...this.fromDefinition(group, definition, []), provider };
+    return this.keptToPlatforms(definition, { ...this.fromDefinition(group, definition, []), provider });
   }
 
   /** The expressions that could not be parsed, each with why. */
@@ -174,15 +174,7 @@ export class Workloads {
     if (!definition) return undefined;
     const { cpu, memoryMiB, capacityProvider: provider } = task;
     const { gpus, gpuFraction, gpuMemoryMiB } = gpuNeedOf(definition, task);
-    return {
-      ...this.fromDefinition(task.group, definition, []),
-      cpu,
-      memoryMiB,
-      gpus,
-      gpuFraction,
-      gpuMemoryMiB,
-      provider,
-    };
+    return { ...this.ofJob(task.group, definition, provider), cpu, memoryMiB, gpus, gpuFraction, gpuMemoryMiB };
   }
 
   private fromDefinition(name: string, definition: TaskDefinition, memberOf: readonly string[]): Workload {
