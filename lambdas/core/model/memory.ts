@@ -206,7 +206,7 @@ export type ServiceMemory = Readonly<{
   eventSeenAt?: number;
   /** Since when it has had waiting tasks at every decision. */
   waitingSince?: number;
-  /** Failures before this belong to an earlier revision or an earlier quarantine. */
+  /** Failures before this belong to an earlier revision, an earlier quarantine or an IMPAIRED instance. */
   judgedFrom?: number;
   revision?: string;
   /** When it was last seen with a stable task. */

@@ -42,6 +42,16 @@ describe('judging', () => {
     expect([deployedAt(-175), deployedAt(-15)]).toEqual([['quarantine'], []]);
   });
 
+  it('blames an IMPAIRED instance for failures that are all on it, also once it has recovered', () => {
+    const saidOf = (...ids: string[]) => {
+      const seen = ids.flatMap((id) => failures(40, -100, 0).map((one) => ({ ...one, instanceArn: `instance/${id}` })));
+      const decide = timeline(seen);
+      const whileImpaired = decide(0, { ...down, instances: [{ impaired: true }, {}] });
+      return [...whileImpaired.said, ...decide(30, { ...down, instances: [{}, {}] }).said];
+    };
+    expect([saidOf('i-1'), saidOf('i-1', 'i-2')]).toEqual([[], ['quarantine']]);
+  });
+
   it('does not stop a service for what failed before it was deployed again', () => {
     const decide = timeline([...failures(1, 125, 125), ...failures(40, 1, 100)], STOP);
     decide(0, down);

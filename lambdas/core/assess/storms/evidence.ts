@@ -66,9 +66,11 @@ export function failuresNeededSince(cluster: Cluster, memory: Memory, settings: 
 const lastJudgedAt = (memory: Memory, now: number): number => (memory.stormsJudgedAt ?? now) - SLACK_MS;
 
 /** Returns the evidence with only the failures that count against the service, and its state with those added. */
-export function countFailures({ memory, now }: Inputs, before: ServiceState, evidence: Evidence) {
+export function countFailures({ cluster, memory, now }: Inputs, before: ServiceState, evidence: Evidence) {
   const { service, health, wait } = evidence;
-  const { judgedFrom = 0 } = before;
+  const unjudged = evidence.failures.filter(({ at }) => at > (before.judgedFrom ?? 0));
+  // Remembered, since the failures outlast the instance's fault.
+  const judgedFrom = areOnlyOnImpaired(cluster, unjudged) ? now : before.judgedFrom;
   const lackedRoomAt = wait === 'forAnInstance' ? now : before.lackedRoomAt;
   // A service that we do not remember was healthy when storms were last judged.
   const stableAt = health.down ? (before.stableAt ?? lastJudgedAt(memory, now)) : now;
@@ -77,17 +79,20 @@ export function countFailures({ memory, now }: Inputs, before: ServiceState, evi
     (kind === 'placement' || kind === 'startImpaired') && (wait === undefined || at <= (lackedRoomAt ?? 0) + SLACK_MS);
   // A new deployment may have mended what failed before it, even under the same task definition.
   const deployedAt = Math.max(0, ...activeDeploymentsOf(service).map(({ createdAt = 0 }) => createdAt));
-  const failures = evidence.failures.filter(
-    (one) => one.at > judgedFrom && one.at >= deployedAt && !forWantOfRoom(one),
-  );
+  const failures = unjudged.filter((one) => one.at > (judgedFrom ?? 0) && one.at >= deployedAt && !forWantOfRoom(one));
 
   const earlier = before.failing && before.failing.since >= deployedAt ? [before.failing.since, before.failing.at] : [];
   const times = health.down ? [...earlier, ...failures.map(({ at }) => at).filter((at) => at > stableAt)] : [];
   const state: ServiceState = {
-    ...{ ...before, lackedRoomAt, stableAt },
+    ...{ ...before, lackedRoomAt, stableAt, judgedFrom },
     failing: times.length > 0 ? { since: Math.min(...times), at: Math.max(...times) } : undefined,
   };
   return { state, evidence: { ...evidence, failures } };
+}
+
+function areOnlyOnImpaired({ instances }: Cluster, failures: readonly Failure[]): boolean {
+  const arns = new Set(failures.flatMap(({ instanceArn }) => instanceArn ?? []));
+  return arns.size > 0 && instances.filter(({ arn, impaired }) => impaired && arns.has(arn)).length === arns.size;
 }
 
 /** From its first failure without a stable task to its latest. */
