@@ -10,8 +10,11 @@ const FALSE_ROOM_SEEDS = [300, 305];
 const ROTATION_SEEDS = [107, 227];
 const CHEAPER_SEEDS = [111, 159];
 const OVERRIDE_SEEDS = [103, 118];
-/** A placement failure under a crash loop's events, Standby before registering, and a second hook. */
-const RARE_SEEDS = [44, 182, 376];
+/**
+ * A placement failure under a crash loop's events, Standby before registering, a second hook, and moved tasks that
+ * could take the room of an expected one.
+ */
+const RARE_SEEDS = [44, 182, 376, 301_594];
 
 test.each([
   ...SEEDS,

@@ -17,6 +17,8 @@ export function holdsExpectedWhenEmpty({ forecast: { lists }, layout }: Assessme
 
 /** Holds scale-in to the room for expected tasks: those that have room now must have it afterwards. */
 export class ForecastGuard {
+  /** Of each list, the largest task that has room. */
+  readonly largest: readonly Workload[];
   private readonly rooms: readonly ExpectedRoom[];
   private readonly onceEmpty: readonly Host[];
 
@@ -30,6 +32,7 @@ export class ForecastGuard {
     this.onceEmpty = [...parked].map((host) => emptied(layout, host));
     const hosts = [...open, ...this.onceEmpty];
     this.rooms = forecast.lists.map((list) => new ExpectedRoom(list, hosts)).filter(({ placed }) => placed.length > 0);
+    this.largest = this.rooms.flatMap(({ placed }) => placed[0]?.workload ?? []);
   }
 
   /** Moving tasks is not worth an instance that the next small rise would bring back. It takes no trial to find. */

@@ -117,7 +117,7 @@ export class Proof {
       this.whyLastTasks(wanted) ??
       this.whySpreadIsUnsure(host, wanted) ??
       forecast?.whyNoMargin(host, load) ??
-      moveInTheWorstCase({ room: layout.room, host, load, guard }) ??
+      moveInTheWorstCase({ room: layout.room, host, load, guard, expected: forecast?.largest ?? [] }) ??
       forecast?.whyBroken(host, layout.room.placedOn.slice(placedBefore));
     if (reason) return reason;
     this.countMoving(wanted);

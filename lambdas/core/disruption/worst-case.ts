@@ -13,6 +13,8 @@ interface Move {
   readonly host: Host;
   readonly load: readonly Workload[];
   readonly guard: HeadroomGuard | undefined;
+  /** Expected tasks that have to keep their room. */
+  readonly expected: readonly Size[];
 }
 
 /** One way in which ECS might move the load. */
@@ -38,7 +40,8 @@ export function moveInTheWorstCase(move: Move): string | undefined {
     const reason = tryOut(ordering, false);
     if (reason) return reason;
   }
-  return tryOut({ order, tieBreak: againstFit(room, [...order.slice(-1), ...(guard?.slots ?? [])]) }, true);
+  const atRisk = [...order.slice(-1), ...(guard?.slots ?? []), ...move.expected];
+  return tryOut({ order, tieBreak: againstFit(room, atRisk) }, true);
 }
 
 const fitsElsewhere = ({ room, host }: Move, workload: Workload): boolean =>
