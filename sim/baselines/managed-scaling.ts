@@ -74,7 +74,8 @@ function steer(stage: Stage, group: GroupView): void {
     const isSuspended = group.isSuspended('AlarmNotification');
     const liftsProtection = scalesIn && (!isSuspended || suspensionLiftsProtection);
     if (managedProtection) {
-      for (const member of members) {
+      // A group lists an instance that EC2 has ended until its next health check.
+      for (const member of members.filter(({ id }) => cluster.instances.has(id))) {
         const isProtected = isBusy(member) || !liftsProtection;
         if (member.protectedFromScaleIn !== isProtected) cluster.protectInstance(member.id, isProtected);
       }

@@ -44,6 +44,14 @@ it('steers a group that asks for it under any policy', async () => {
   expect(await outcome({ durationMinutes: 15, groups, services })).toMatchObject({ launches: 7, finalWaitingTasks: 0 });
 });
 
+it('leaves alone the protection of an instance that EC2 has ended, and that its group still lists', async () => {
+  const provider = { name: 'cp', managedScaling: true, managedProtection: true };
+  const groups = [{ desired: 6, min: 6, onDemandPercent: 0, provider }];
+  const incidents = [16, 16.3, 16.6, 16.9, 17.2].map((atMinute) => ({ kind: 'spotInterruptions', count: 1, atMinute }));
+  const services = [{ ...jump(1, 1), capacityProviders: [{ name: 'cp' }] }];
+  expect(await outcome({ durationMinutes: 25, groups, services, incidents })).toMatchObject({ launches: 5 });
+});
+
 describe('a group whose AlarmNotification process is suspended', () => {
   const provider = { name: 'cp', managedScaling: true, managedProtection: true };
   const groups = [{ desired: 3, provider, suspendedProcesses: ['AlarmNotification'] }];
