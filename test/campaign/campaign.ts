@@ -123,10 +123,21 @@ async function recover(simulation: Simulation, watch: Watch, seed: number, neigh
     }
     const left = watch.instances.length + watch.instances.filter(({ isOutdated }) => isOutdated).length;
     const isLate = watch.now - calmAt > (RECOVERY_MINUTES - STEP_MINUTES) * MINUTE;
+    if (isLate) stopRecycling(simulation, watch);
     if (isLate && left < fewest) [fewest, deadline] = [left, watch.now + STEP_MINUTES * MINUTE];
     if (watch.now > deadline) watch.fail('recovery', open.join('; '));
   }
   return Math.round((stirredAt - calmAt) / MINUTE);
+}
+
+/** A task that exits by design starts again wherever ECS likes, and may use up a zone's headroom at any time. */
+function stopRecycling({ cluster }: Simulation, watch: Watch): void {
+  for (const { name, desired, taskSpec } of cluster.services.values()) {
+    if (!taskSpec.exitsAfterSeconds || desired === 0) continue;
+    cluster.setDesired(name, 0);
+    watch.note(`${name} is stopped, so that demand is steady`);
+    watch.disturb();
+  }
 }
 
 /** The violations, and the lines of the trace that led to the first. */

@@ -1,6 +1,7 @@
 // What must be true once the faults have stopped and the cluster has had its time.
 import type { Simulation } from '../../sim/simulate';
 import type { GroupView } from '../../sim/world';
+import { whyItStays } from './checkers/pinned';
 import { ecsManagesProtection, isSteered, liveIn, workOn } from './watch';
 
 /** What the world shows to be unfinished. */
@@ -18,7 +19,9 @@ export function unfinishedIn({
     const held = [...tasks].some((task) => task.protected || task.instance?.agentConnected === false);
     const stranded = [...tasks].filter(
       ({ instance, lastStatus }) =>
-        lastStatus !== 'RUNNING' && instance?.agentConnected === false && !mayReplace(instance.group),
+        lastStatus !== 'RUNNING' &&
+        instance?.agentConnected === false &&
+        (!mayReplace(instance.group) || whyItStays(instance)),
     );
     if (running + stranded.length < desired) found.push(`${name} runs ${running} of ${desired} tasks`);
     else if (deploying && !held) found.push(`${name} is still deploying`);

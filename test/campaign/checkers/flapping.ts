@@ -38,7 +38,11 @@ export const flapping: Checker = (watch) => {
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
     if (kind === 'drain' && instance) drainedAt.set(instance.id, watch.now);
     // A change of purchase option launches and removes in turns, by design.
-    if (!group || group.tags['ecs-headroom:spot']) return;
+    if (!group || group.tags['ecs-headroom:spot']) {
+      // The tasks that it moves may land in another group's headroom.
+      if (kind === 'drain' && instance && workOn(instance).length > 0) scatteredAt = watch.now;
+      return;
+    }
     const known = spells.get(group);
     // Demand is steady from one change by someone else to the next.
     const since = Math.max(watch.disturbedAt(), scatteredAt);
@@ -59,8 +63,8 @@ export const flapping: Checker = (watch) => {
     const waiting = new Set(waitingIn(watch).filter((service) => couldRun(group, service)));
     purchases.set(group, { at: watch.now, waiting });
     spell.shrunk = false;
-    // Rule 9: a rare probe, for tasks that have waited since the last purchase, is no flap.
-    const isProbe = last && last.waiting.size > 0 && watch.now - last.at >= SHORTEST_BACKOFF_MS;
+    // For tasks that have waited since the last purchase, rule 9 allows a rare probe, and another try at a sold-out zone.
+    const isProbe = last && last.waiting.size > 0 && (kind === 'fleet' || watch.now - last.at >= SHORTEST_BACKOFF_MS);
     if (!shrunk || isProbe) return;
     if (++spell.buyBacks > MOST_BUY_BACKS) watch.fail('flapping', `${summary} buys back again what was removed`);
   });

@@ -9,8 +9,13 @@ export const pinned: Checker = (watch) => {
     // Allowance: the reason arose after the last read that could have shown it.
     return (instance: InstanceView) => (watch.isTooRecent(since(instance), readLastsMs) ? undefined : why(instance));
   };
+  const crashes = new WeakMap<TaskView, boolean>();
+  watch.onTick.push(() => {
+    for (const task of watch.instances.flatMap(workOn).filter((one) => !crashes.has(one)))
+      crashes.set(task, task.lastStatus !== 'RUNNING' && (task.spec.fails ?? task.service?.outage) === 'crash');
+  });
   const whyPinned = onlyUnlucky(whyItStays, READ_LASTS_MS.instance);
-  const whyNeeded = onlyUnlucky((instance) => whyIrreplaceable(watch, instance), READ_LASTS_MS.cluster);
+  const whyNeeded = onlyUnlucky((instance) => whyIrreplaceable(watch, instance, crashes), READ_LASTS_MS.cluster);
 
   watch.onAct.push(({ kind, instance, summary }) => {
     if (!instance || !watch.isChosen(instance)) return;
@@ -23,7 +28,7 @@ export const pinned: Checker = (watch) => {
 
 const wantedOn = (instance: InstanceView) => workOn(instance).filter((task) => task.desiredStatus === 'RUNNING');
 
-function whyItStays(instance: InstanceView): string | undefined {
+export function whyItStays(instance: InstanceView): string | undefined {
   // The protection that ECS manages only says that the instance has tasks.
   if (instance.protectedFromScaleIn && !ecsManagesProtection(instance.group)) return 'it is protected from scale-in';
   for (const { service, protected: isProtected } of wantedOn(instance)) {
@@ -37,13 +42,18 @@ function whyItStays(instance: InstanceView): string | undefined {
   return undefined;
 }
 
-function whyIrreplaceable(watch: Watch, instance: InstanceView): string | undefined {
+function whyIrreplaceable(
+  watch: Watch,
+  instance: InstanceView,
+  crashes: WeakMap<TaskView, boolean>,
+): string | undefined {
   const others = watch.instances.filter((other) => other !== instance);
   const fits = ({ spec }: TaskView, { status, remaining }: InstanceView) =>
     status === undefined || (status === 'ACTIVE' && remaining.cpu >= spec.cpu && remaining.memory >= spec.memory);
   for (const task of wantedOn(instance)) {
     const { service } = task;
-    if (!service || service.desired === 0) continue;
+    // A task that is about to crash is no loss.
+    if (!service || service.desired === 0 || crashes.get(task)) continue;
     if (!others.some((other) => fits(task, other))) return `a task of ${service.name} fits nowhere else`;
     const isLast = [...service.tasks].every((each) => each.instance === instance);
     if (isLast && service.spec.minimumHealthyPercent === 0) return `it runs the last task of ${service.name}`;
