@@ -57,6 +57,11 @@ describe('an instance that stays IMPAIRED', () => {
     ],
     ['waits while the group has more than it wants', broken([full()], { group: { desired: 1 } }), NOTHING],
     ['waits while the group ends one', broken([full(), held]), NOTHING],
+    [
+      "does not wait for another's hook once it has drained",
+      broken([full(), { ...held, status: 'DRAINING' }]),
+      LAUNCHES,
+    ],
     ['waits while our hook holds one', broken([full(), held], hook(19)), NOTHING],
     ['does not wait for a long hold', broken([full(), held], hook(20)), LAUNCHES],
     [
