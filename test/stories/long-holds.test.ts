@@ -134,6 +134,17 @@ describe('a long hold', () => {
     expect(drains()[0].error.cause).toContain(named);
   });
 
+  it('counts ten minutes afresh for an agent that is back for the one check before its release', async () => {
+    const told = await held();
+    const { cluster, cloud, run } = told;
+    const earlyRelease = { result: 'CONTINUE', ending: 'cutShort', reason: 'Its agent has been gone' };
+    await editDrain(told, () => ({ earlyRelease, disconnectedSince: cloud.clock.now() - HOUR_MS }));
+    while ((await told.notes()).drains[0].earlyRelease) await run(0.005);
+    cluster.disconnectAgent(B);
+    await run(9);
+    expect(cluster.instances.has(B)).toBe(true);
+  });
+
   it.each([
     ['a health check', ({ cluster }) => cluster.terminateInstance(B)],
     [

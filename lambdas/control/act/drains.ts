@@ -1,7 +1,7 @@
 import { byName, isDaemon, whyTasksStay } from '../../core/drain/blockers';
 import { isForced, isInNoGroup, takenBack } from '../../core/drain/causes';
 import { runningBefore } from '../../core/drain/moved-tasks';
-import { isDrained, waitsForDaemons } from '../../core/drain/progress';
+import { isDrained, isFresh, waitsForDaemons } from '../../core/drain/progress';
 import { tasksToWatch } from '../../core/drain/protection';
 import type { Cluster } from '../../core/model/cluster';
 import type { Removal } from '../../core/model/plan';
@@ -9,7 +9,7 @@ import type { Drain } from '../../core/model/records';
 import type { Inspection } from '../../core/ports/observer';
 import { MINUTE, SECOND } from '../../core/util/time';
 import { forEach } from '../attempts';
-import { inspect, isFresh } from '../drain/inspect';
+import { inspect } from '../drain/inspect';
 import { openDrain, startExecution, updateDrain } from '../drain/records';
 import { terminateMember, terminateStray } from '../drain/terminate';
 import type { DecisionRun } from './run';

@@ -81,6 +81,7 @@ async function take(check: Check, step: Step): Promise<Answer> {
   const { tools, cluster, drain, seen } = check;
   const { instanceId, execution, cause, terminatedAt, checkedAt, replacesRootVolume } = drain;
   const now = tools.clock.now();
+  const progress = { ...progressOf(drain, seen, now), checkedAt: now };
   if (step.setStatus && seen.instance) await tools.instances.setStatus(cluster, [seen.instance.arn], step.setStatus);
   if (step.completeHook) await tools.hooks.complete(drain.group, instanceId, step.completeHook);
   switch (step.kind) {
@@ -88,7 +89,7 @@ async function take(check: Check, step: Step): Promise<Answer> {
       // This shows that the execution is alive. A record that a hook has taken over since is left as that made it.
       await updateDrain(tools, cluster, instanceId, (stored) =>
         stored.execution === execution && stored.cause === cause
-          ? { ...progressOf(drain, seen, now), replacesRootVolume, emptySince: step.emptySince, checkedAt: now }
+          ? { ...progress, replacesRootVolume, emptySince: step.emptySince }
           : undefined,
       );
       return { verdict: 'wait', waitSeconds: step.seconds, reason: step.reason };
@@ -96,7 +97,7 @@ async function take(check: Check, step: Step): Promise<Answer> {
       await updateDrain(tools, cluster, instanceId, () => ({ earlyRelease: step.earlyRelease, checkedAt: now }));
       return { verdict: 'wait', waitSeconds: 1, reason: step.earlyRelease.reason };
     case 'cancelRelease':
-      await updateDrain(tools, cluster, instanceId, () => ({ earlyRelease: undefined, checkedAt: now }));
+      await updateDrain(tools, cluster, instanceId, () => ({ ...progress, earlyRelease: undefined }));
       return { verdict: 'wait', waitSeconds: 1, reason: 'It can be held after all' };
     case 'terminate':
       return terminate(check, step.emptySince);

@@ -1,6 +1,6 @@
 // Terminations that we did not choose.
 
-import { FIRST_WAIT_SECONDS, mayEnd } from '../../core/drain/progress';
+import { FIRST_WAIT_SECONDS, isFresh, mayEnd } from '../../core/drain/progress';
 import type { ClusterEvent } from '../../core/model/events';
 import { SECOND } from '../../core/util/time';
 import { inTurn } from '../attempts';
@@ -28,8 +28,8 @@ async function serveHook(tools: Tools, cluster: string, hooked: Hooked): Promise
   const ours = await updateDrain(tools, cluster, instanceId, ({ phase }) =>
     phase === 'terminating' ? { toWarmPool } : undefined,
   );
-  const isDone =
-    ours && mayEnd({ drain: ours, seen: await inspect(tools, cluster, instanceId), settings: tools.settings });
+  const seen = ours && (await inspect(tools, cluster, instanceId));
+  const isDone = seen && mayEnd({ drain: ours, seen, settings: tools.settings }) && isFresh(seen, tools.clock.now());
   if (isDone) await tools.hooks.complete(group, instanceId);
   else await holdHook(tools, cluster, hooked);
 }

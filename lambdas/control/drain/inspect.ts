@@ -4,11 +4,8 @@ import type { TimedInspection } from '../../core/drain/progress';
 import type { DrainFacts } from '../../core/drain/step';
 import { isGoing } from '../../core/model/groups';
 import type { Drain, Switches } from '../../core/model/records';
-import { SECOND } from '../../core/util/time';
 import type { Tools } from '../tools';
 
-/** A slow reply or a frozen function can put any time between a read and what is done because of it. */
-const FRESH_MS = 15 * SECOND;
 const MOST_FAILURES_READ = 200;
 
 export async function inspect(
@@ -20,8 +17,6 @@ export async function inspect(
   const at = clock.now();
   return { ...(await inspector.inspect(cluster, id, services)), at };
 }
-
-export const isFresh = ({ at }: TimedInspection, now: number): boolean => now - at <= FRESH_MS;
 
 /** What one check of a drain goes by. It also sends the heartbeat. */
 export async function readFacts(tools: Tools, cluster: string, stored: Drain, switches: Switches): Promise<DrainFacts> {

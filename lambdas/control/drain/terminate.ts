@@ -1,7 +1,7 @@
 // Terminating an instance that has just been found drained. Each returns the drain's next step.
 
 import type { TimedInspection } from '../../core/drain/progress';
-import { TERMINATION_SHOWS_MS, wasTerminatedWithin } from '../../core/drain/progress';
+import { isFresh, TERMINATION_SHOWS_MS, wasTerminatedWithin } from '../../core/drain/progress';
 import type { Step } from '../../core/drain/step';
 import { CHECK_SECONDS, wait } from '../../core/drain/step';
 import { terminateLater, terminationOf } from '../../core/drain/termination';
@@ -11,7 +11,6 @@ import type { Drain } from '../../core/model/records';
 import type { HeldLease } from '../lease';
 import type { DecisionTools, Tools } from '../tools';
 import { clusterOf } from '../tools';
-import { isFresh } from './inspect';
 import { updateDrain } from './records';
 
 /** It changes desired capacity, and so needs the lease. */

@@ -5,7 +5,7 @@ import type { Drain } from '../model/records';
 import { HOOK_HEARTBEAT_SECONDS } from '../names';
 import { HOUR, MINUTE, SECOND } from '../util/time';
 import { isHeldByHook } from './causes';
-import { AGENT_LOST_MS, isClear, mayEnd, nameTasks, tasksLeftOn } from './progress';
+import { AGENT_LOST_MS, isClear, isFresh, mayEnd, nameTasks, tasksLeftOn } from './progress';
 import type { DrainFacts, Step } from './step';
 import { CHECK_SECONDS, end, isOverdue, QUICK_CHECKS_MS, wait } from './step';
 
@@ -31,9 +31,16 @@ export function underHook(facts: DrainFacts): Step {
   const result = drain.earlyRelease?.result ?? (mayEnd(facts) ? 'CONTINUE' : undefined);
   if (isHooked && !result) return { setStatus, ...whileHeld(facts) };
   if (isHooked && drain.earlyRelease && whileHeld(facts).kind === 'wait') return { kind: 'cancelRelease' };
+  if (isHooked && mayHaveChanged(facts)) return wait(1, 'What was read of it is too old to act on');
   if (!isHooked && member && isJustBeforeHook(member) && !isOverdue(facts))
     return { setStatus, ...wait(CHECK_SECONDS.hook, 'Waiting for its hook', drain.emptySince) };
   return { completeHook: isHooked || (member && isHeld(member)) ? result : undefined, ...afterHook(facts) };
+}
+
+/** Since a read that was held up, the instance may have registered or got its agent back, and so have tasks to stop. */
+function mayHaveChanged(facts: DrainFacts): boolean {
+  const { seen, now } = facts;
+  return !seen.instance?.agentConnected && !isFresh(seen, now) && !whyTimeIsUp(facts);
 }
 
 function whileHeld(facts: DrainFacts): Step {

@@ -27,12 +27,16 @@ export const LONGEST_STOP_MS = 2 * HOUR;
 export const FIRST_WAIT_SECONDS = { empty: 10, busy: 45 };
 /** Agents reconnect several times an hour. Only one that stays away this long is lost. */
 export const AGENT_LOST_MS = 10 * MINUTE;
+/** A slow reply or a frozen function can put any time between a read and what is done because of it. */
+const FRESH_MS = 15 * SECOND;
 const MOST_TASKS_NAMED = 5;
 
 export interface TimedInspection extends Inspection {
   /** When its first call was made. */
   readonly at: number;
 }
+
+export const isFresh = ({ at }: TimedInspection, now: number): boolean => now - at <= FRESH_MS;
 
 /** Tasks other than daemons whose `lastStatus` is not STOPPED, and any that ECS counts but did not list. */
 export function tasksLeftOn({ instance, tasks, services }: Inspection): number {

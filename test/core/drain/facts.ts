@@ -12,7 +12,7 @@ export const at = (minutes: number) => NOW + minutes * MINUTE;
  */
 export function factsOf(story) {
   const { minutes = 2, record, runs, eachTask, elsewhere = { web: 2 }, instance, member, ...rest } = story;
-  const { services = [web(2), shipper], holdHours = 24, ...more } = rest;
+  const { services = [web(2), shipper], holdHours = 24, readAt = minutes, ...more } = rest;
   const read = cluster({
     instances: [{ status: 'DRAINING', runs, eachTask, member, ...instance }, { runs: elsewhere }],
     services,
@@ -21,7 +21,7 @@ export function factsOf(story) {
     instance: instance === null ? undefined : read.instances[0],
     tasks: read.tasks.filter(({ instanceArn }) => instanceArn === 'instance/i-1'),
     services: read.services,
-    at: at(minutes),
+    at: at(readAt),
   };
   return {
     ...{ drain: drain('i-1', record), seen, member: member === null ? undefined : read.groups[0].members[0] },

@@ -63,6 +63,13 @@ describe('an instance in our hook', () => {
       /^ABANDON, then cutShort: Why/,
     ],
     ['is held after all if its agent is back before that', { ...job, ...released('CONTINUE') }, /^cancelRelease$/],
+    [
+      'is read again if it may have registered since a slow read',
+      { instance: null, readAt: 1 },
+      /^wait: What was read/,
+    ],
+    ['is not read again if it was DRAINING and empty', { readAt: 1 }, /^CONTINUE, then released/],
+    ['is not read again at the last chance', { instance: null, readAt: 1, isLastChance: true }, /^CONTINUE/],
   ])('%s', check);
 
   it('is checked less often after 20 minutes, and again more often for its daemons', () => {
