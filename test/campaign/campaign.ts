@@ -9,7 +9,7 @@ import { hazardMishaps } from './hazards';
 import { leftBehindIn, unfinishedIn } from './leftovers';
 import { Mishaps } from './mishaps';
 import { addNeighbour, isDryRunSeed, type Neighbour } from './overriding';
-import { calmMinutesBefore, giveUpBadImages, unrotatedIn } from './replacing';
+import { calmMinutesBefore, giveUpBadImages, giveUpMaskedImages, unrotatedIn } from './replacing';
 import { storyOf } from './story';
 import { takeoverMishaps } from './takeover';
 import { MINUTE, SECOND, Watch } from './watch';
@@ -19,6 +19,8 @@ const FAULT_MINUTES = 30;
 const RECOVERY_MINUTES = 150;
 /** Beyond that it may go on for as long as the cluster keeps getting smaller, or newer. One step takes at most this. */
 const STEP_MINUTES = 45;
+/** An instance whose drain was undone is left alone for this long, which is waited out too. */
+const UNDONE_MINUTES = 60;
 
 export interface Verdict {
   readonly violations: readonly string[];
@@ -109,6 +111,10 @@ async function recover(simulation: Simulation, watch: Watch, seed: number, neigh
   let [stirredAt, open] = [calmAt, ['nothing was looked at']];
   watch.onAct.push(({ summary }) => ([stirredAt, open] = [watch.now, [`it is still at work: ${summary}`]]));
   let [fewest, deadline] = [Infinity, calmAt + RECOVERY_MINUTES * MINUTE];
+  watch.onAct.push(({ kind }) => {
+    if (kind === 'activate' && watch.now - calmAt < RECOVERY_MINUTES * MINUTE)
+      deadline = Math.max(deadline, watch.now + (UNDONE_MINUTES + STEP_MINUTES) * MINUTE);
+  });
   while (watch.violations.length === 0) {
     // Out of step with the poll, so that the lease is not always seen held.
     await run(0.7);
@@ -124,7 +130,8 @@ async function recover(simulation: Simulation, watch: Watch, seed: number, neigh
     const left = watch.instances.length + watch.instances.filter(({ isOutdated }) => isOutdated).length;
     const isLate = watch.now - calmAt > (RECOVERY_MINUTES - STEP_MINUTES) * MINUTE;
     if (isLate) stopRecycling(simulation, watch);
-    if (isLate && left < fewest) [fewest, deadline] = [left, watch.now + STEP_MINUTES * MINUTE];
+    if (isLate) giveUpMaskedImages(simulation, watch);
+    if (isLate && left < fewest) [fewest, deadline] = [left, Math.max(deadline, watch.now + STEP_MINUTES * MINUTE)];
     if (watch.now > deadline) watch.fail('recovery', open.join('; '));
   }
   return Math.round((stirredAt - calmAt) / MINUTE);

@@ -52,6 +52,19 @@ export function giveUpBadImages({ cluster, scenario }: Pick<Simulation, 'cluster
   }
 }
 
+/** Tasks that failed on every instance hid that an image was bad, so only the owner can tell. */
+export function giveUpMaskedImages(
+  { cluster, scenario }: Pick<Simulation, 'cluster' | 'scenario'>,
+  watch: Watch,
+): void {
+  if (!scenario.incidents.some(({ kind }) => kind === 'tasksFail')) return;
+  for (const { id, build, lifecycleState } of watch.instances) {
+    if (!build.fails || lifecycleState !== 'InService') continue;
+    cluster.terminateInstance(id);
+    watch.disturb();
+  }
+}
+
 /** Tells the instances that need no repair. A canary on which tasks fail does, whether its image or their service is to blame. */
 export function soundnessIn(watch: Watch): (instance: InstanceView) => boolean {
   const { replaceOutdated, maxInstanceAgeHours } = watch.simulation.settings;

@@ -24,7 +24,10 @@ export const runaway: Checker = (watch) => {
     }
   });
 
-  watch.onAct.push(({ kind, group, input, summary }) => {
+  watch.onAct.push(({ kind, group, instance, input, summary }) => {
+    // A successor has done its job once an outdated instance goes for it.
+    const rotated = kind === 'terminate' && group && instance?.isOutdated && spells.get(group);
+    if (rotated && rotated.purchases > 0 && watch.simulation.settings.replaceOutdated) rotated.purchases--;
     if (!group || !(kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired))) return;
     const spell = spells.get(group) ?? { since: watch.now, purchases: 0 };
     spells.set(group, spell);

@@ -12,7 +12,7 @@ const couldRun = ({ spec }: GroupView, { taskSpec }: ServiceView) =>
   spec.instanceTypes.some((name) => instanceType(name).registers.cpu >= taskSpec.cpu);
 
 export const flapping: Checker = (watch) => {
-  const { settings } = watch.simulation;
+  const { cluster, settings } = watch.simulation;
   const isSound = soundnessIn(watch);
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
@@ -51,8 +51,13 @@ export const flapping: Checker = (watch) => {
     if (kind === 'terminate' && instance?.status && watch.isChosen(instance)) {
       // Each round of replacements buys, and may leave spare instances. It is no flap while those that are due do go.
       const isDue = (settings.replaceOutdated && instance.isOutdated) || !isSound(instance);
-      // In a full group, an instance that waiting tasks cannot use has to make way for one that they can.
-      const makesWay = group.desired >= group.max && waitingIn(watch).some((service) => couldRun(group, service));
+      // An instance that a service cannot use makes way for one that it can: it is too small, or the group is full.
+      const isTooSmall = [...cluster.services.values()].some(
+        (service) =>
+          service.desired > 0 && couldRun(group, service) && instance.type.registers.cpu < service.taskSpec.cpu,
+      );
+      const makesWay =
+        isTooSmall || (group.desired >= group.max && waitingIn(watch).some((one) => couldRun(group, one)));
       if (isDue || makesWay) Object.assign(spell, { shrunk: false, buyBacks: 0 });
       // Allowance: it was chosen under the demand of an earlier spell.
       else if ((drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;

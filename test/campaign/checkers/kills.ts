@@ -4,16 +4,26 @@ import { type Checker, isEnding, liveIn, MINUTE, READ_LASTS_MS, SECOND, workOn }
 
 /** An agent that has been away this long will not report its tasks as STOPPED. */
 const LOST_AFTER_MS = 10 * MINUTE;
+const BETWEEN_LOOKS_MS = 30 * SECOND;
 /** Conditions are sampled, so they may have held for this much longer than is known. */
 const SAMPLING_MS = 5 * SECOND;
 
 export const kills: Checker = (watch) => {
   const { settings } = watch.simulation;
   const busySince = watch.track((instance) => workOn(instance).length > 0);
-  const cutOffSince = watch.track(({ status, agentConnected }) => status && !agentConnected);
+  const connectedSince = watch.track(({ agentConnected }) => agentConnected);
+  const awaySince = watch.track(({ status, agentConnected }) => status && !agentConnected);
+  // Allowance: an agent that is back for less than the time between two looks may never be seen to be.
+  const wasAway = new WeakSet<InstanceView>();
+  const cutOffSince = watch.track((instance) => {
+    if (awaySince(instance)) wasAway.add(instance);
+    else if (!watch.isTooRecent(connectedSince(instance), BETWEEN_LOOKS_MS)) wasAway.delete(instance);
+    return wasAway.has(instance);
+  });
   const endingSince = watch.track(isEnding);
   const heldFor = (since: number | undefined) => watch.now + SAMPLING_MS - (since ?? Infinity);
-  const isLost = (instance: InstanceView) => heldFor(cutOffSince(instance)) >= LOST_AFTER_MS;
+  const isLost = (instance: InstanceView) =>
+    heldFor(cutOffSince(instance)) >= LOST_AFTER_MS && !instance.agentConnected;
   const seenLostAt = new Map<InstanceView, number>();
   watch.onTick.push(() => {
     for (const instance of watch.instances.filter(isLost)) seenLostAt.set(instance, watch.now);
