@@ -67,6 +67,13 @@ describe('an instance of ours that is in no group', () => {
     expect(decide(sketch, { memory, now: NOW + 180 * MINUTE }).plan.drains).toMatchObject([{ cause: 'stray' }]);
   });
 
+  test('is tried again every quarter of an hour while a task keeps it', () => {
+    const sketch = { unattached: [outside(11)], instances: [{ id: 'i-new', group: 'none', runs: { job: 1 } }] };
+    const { memory } = decide(sketch);
+    const triesAfter = (minutes: number) => decide(sketch, { memory, now: NOW + minutes * MINUTE }).plan.attachments;
+    expect([triesAfter(14).length, triesAfter(16).length]).toEqual([0, 1]);
+  });
+
   test('is not attached after we have begun to drain it', () => {
     const instances = [{ id: 'i-new', group: 'none', status: 'DRAINING' }];
     expect(decide({ unattached: [outside(11)], instances }).plan).toMatchObject({

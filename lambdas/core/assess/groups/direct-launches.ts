@@ -10,6 +10,8 @@ import { HOUR, MINUTE } from '../../util/time';
 const LAG_MS = 2 * MINUTE;
 /** How long a client token is trusted to keep a repeated call from launching again. */
 const TOKEN_MS = 5 * MINUTE;
+/** Between tries to attach an overdue instance that its tasks keep from being removed. */
+const LATE_TRIES_MS = 15 * MINUTE;
 /** An older instance with our tags is presumed to have been detached by someone, on purpose. */
 export const ADOPTABLE_MS = HOUR;
 
@@ -84,9 +86,9 @@ function sortOut(
     if (!entry || now - (entry.attachedAt ?? 0) < LAG_MS / 4) continue;
     const attachable = instance.state === 'running' && group.zones.includes(instance.zone) && toAttach.length < places;
     const deadline = entry.at + settings.launchTimeoutMinutes * MINUTE;
-    // After its time it gets one more try, unless we have already begun to drain it.
-    const hadLastTry = (entry.attachedAt ?? 0) >= deadline || (now >= deadline && isDraining(instance));
-    if (attachable && !hadLastTry) toAttach.push(instance);
+    // After its time it is tried seldom, which leaves time to drain it, and not at all once that has begun.
+    const triedLately = (entry.attachedAt ?? 0) >= Math.max(deadline, now - LATE_TRIES_MS);
+    if (attachable && !triedLately && !(now >= deadline && isDraining(instance))) toAttach.push(instance);
     else if (now >= deadline) strays.push(instance);
   }
   return { toAttach, strays };
