@@ -40,6 +40,7 @@ export async function runSeed(seed: number): Promise<Verdict> {
   watch.onAct.push(({ kind }) => (acts[kind] = (acts[kind] ?? 0) + 1));
   noteReasons(simulation, watch);
 
+  simulation.platform.faults.call = watched(watch, neighbour, () => undefined);
   if (calmMinutesBefore(seed) > 0) await simulation.run(calmMinutesBefore(seed));
   await rage(simulation, watch, seed, neighbour);
   const recoveryMinutes = watch.violations.length > 0 ? 0 : await recover(simulation, watch, seed, neighbour);
@@ -70,19 +71,26 @@ function noteReasons({ platform: { journal } }: Simulation, watch: Watch): void 
   });
 }
 
-async function rage(simulation: Simulation, watch: Watch, seed: number, neighbour: Neighbour): Promise<void> {
-  const { cloud, platform, run } = simulation;
-  const calmAt = watch.now + FAULT_MINUTES * MINUTE;
-  const faults = new PlatformFaults(new Dice(seed, 'faults'), (line) => watch.note(line));
-  platform.faults.event = () => (watch.now < calmAt ? faults.event() : undefined);
-  platform.faults.call = (call) => {
-    const fault = watch.now < calmAt ? faults.call(call) : undefined;
+type CallFault = Simulation['platform']['faults']['call'];
+
+/** Shows the checkers each call that its fault lets through. */
+const watched =
+  (watch: Watch, neighbour: Neighbour, faultOf: CallFault): CallFault =>
+  (call) => {
+    const fault = faultOf(call);
     const sent = { ...call, input: call.input as Input };
     const watcher = neighbour?.owns(sent) ? neighbour.watch : watch;
     if (fault !== 'throttle' && fault !== 'serverError' && fault !== 'killBefore') watcher.see(sent);
     if (typeof fault !== 'string') for (const listener of watcher.onAnswered) listener(sent);
     return fault;
   };
+
+async function rage(simulation: Simulation, watch: Watch, seed: number, neighbour: Neighbour): Promise<void> {
+  const { cloud, platform, run } = simulation;
+  const calmAt = watch.now + FAULT_MINUTES * MINUTE;
+  const faults = new PlatformFaults(new Dice(seed, 'faults'), (line) => watch.note(line));
+  platform.faults.event = () => (watch.now < calmAt ? faults.event() : undefined);
+  platform.faults.call = watched(watch, neighbour, (call) => (watch.now < calmAt ? faults.call(call) : undefined));
 
   const dice = new Dice(seed, 'mishaps');
   const mishaps = new Mishaps(simulation, watch, dice, calmAt);

@@ -26,6 +26,7 @@ export class Watch {
   readonly onAct: ((act: Act) => void)[] = [];
   /** Calls whose reply will reach their function. */
   readonly onAnswered: ((call: Sent) => void)[] = [];
+  readonly onDisturbed: (() => void)[] = [];
   readonly onTick: (() => void)[] = [];
   /** By EC2 id. */
   readonly spotNoticeAt = new Map<string, number>();
@@ -81,6 +82,7 @@ export class Watch {
   /** Someone else has changed these instances, groups or services. */
   disturb(...subjects: string[]): void {
     for (const subject of [...subjects, 'anything']) this.changedAt.set(subject, this.now);
+    for (const listener of this.onDisturbed) listener();
   }
 
   disturbedAt(subject = 'anything'): number {

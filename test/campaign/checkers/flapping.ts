@@ -26,7 +26,11 @@ export const flapping: Checker = (watch) => {
     if (watch.instances.some((one) => one.isOutdated && one.build.fails && workOn(one).length > 0))
       scatteredAt = watch.now;
   });
-  // So does a task that exits by design: a purchase that follows its restart is not the removal's doing.
+  // An instance that somebody else terminated may be held for long, and be replaced only then, in any zone.
+  watch.simulation.world.onInstanceEnded((_, cause) => {
+    if (cause === 'unhealthy') scatteredAt = watch.now;
+  });
+  // A task that exits by design restarts anywhere too: a purchase that follows that is not the removal's doing.
   const recycled = new WeakSet<TaskView>();
   watch.onTick.push(() => {
     const started = watch.instances

@@ -14,7 +14,7 @@ export const waste: Checker = (watch) => {
   const { replacesDuringTerminatingWait } = cluster.behaviours;
   const needs: { at: number; group: GroupView; instances: number }[] = [];
   const sample = (group: GroupView) => needs.push({ at: watch.now, group, instances: mostNeeded(watch, group) });
-  watch.onTick.push(() => cluster.groups.forEach(sample));
+  for (const listeners of [watch.onTick, watch.onDisturbed]) listeners.push(() => cluster.groups.forEach(sample));
   const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
   const tokens = new Set<string | undefined>();
 
