@@ -31,16 +31,12 @@ export function underHook(facts: DrainFacts): Step {
   const result = drain.earlyRelease?.result ?? (mayEnd(facts) ? 'CONTINUE' : undefined);
   if (isHooked && !result) return { setStatus, ...whileHeld(facts) };
   if (isHooked && drain.earlyRelease && whileHeld(facts).kind === 'wait') return { kind: 'cancelRelease' };
-  if (isHooked && mayHaveChanged(facts)) return wait(1, 'What was read of it is too old to act on');
+  // Since a read that was held up, it may have registered, been made ACTIVE or got its agent back.
+  if (isHooked && !isFresh(seen, facts.now) && !whyTimeIsUp(facts))
+    return wait(CHECK_SECONDS.hook, 'What was read of it is too old to act on');
   if (!isHooked && member && isJustBeforeHook(member) && !isOverdue(facts))
     return { setStatus, ...wait(CHECK_SECONDS.hook, 'Waiting for its hook', drain.emptySince) };
   return { completeHook: isHooked || (member && isHeld(member)) ? result : undefined, ...afterHook(facts) };
-}
-
-/** Since a read that was held up, the instance may have registered or got its agent back, and so have tasks to stop. */
-function mayHaveChanged(facts: DrainFacts): boolean {
-  const { seen, now } = facts;
-  return !seen.instance?.agentConnected && !isFresh(seen, now) && !whyTimeIsUp(facts);
 }
 
 function whileHeld(facts: DrainFacts): Step {

@@ -68,7 +68,7 @@ describe('an instance in our hook', () => {
       { instance: null, readAt: 1 },
       /^wait: What was read/,
     ],
-    ['is not read again if it was DRAINING and empty', { readAt: 1 }, /^CONTINUE, then released/],
+    ['is read again if it may have been made ACTIVE since', { readAt: 1 }, /^wait: What was read/],
     ['is not read again at the last chance', { instance: null, readAt: 1, isLastChance: true }, /^CONTINUE/],
   ])('%s', check);
 
