@@ -26,6 +26,11 @@ export const flapping: Checker = (watch) => {
     if (watch.instances.some((one) => one.isOutdated && one.build.fails && workOn(one).length > 0))
       scatteredAt = watch.now;
   });
+  // AWS does not say whether tasks that are out of reach count when ECS spreads a service, so no proof can know.
+  watch.onTick.push(() => {
+    if (watch.instances.some((one) => one.status === 'ACTIVE' && !one.agentConnected && workOn(one).length > 0))
+      scatteredAt = watch.now;
+  });
   // An instance that somebody else terminated may be held for long, and be replaced only then, in any zone.
   watch.simulation.world.onInstanceEnded((_, cause) => {
     if (cause === 'unhealthy') scatteredAt = watch.now;

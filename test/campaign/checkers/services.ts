@@ -1,5 +1,5 @@
 // Rule 7 of docs/safety.md: never change a service, unless `stormAction=stop` asks for it.
-import type { Checker } from '../watch';
+import { type Checker, workOn } from '../watch';
 
 export const services: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
@@ -9,6 +9,8 @@ export const services: Checker = (watch) => {
       if (taskSpec.fails || outage || events.some(({ message }) => message.includes('unable to place')))
         haveFailed.add(name);
     }
+    const onBadImages = watch.instances.filter(({ build }) => build.fails).flatMap(workOn);
+    for (const { service } of onBadImages) haveFailed.add(service?.name);
   });
   watch.onAct.push(({ kind, input, summary }) => {
     if (kind !== 'changeService') return;
