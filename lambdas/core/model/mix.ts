@@ -33,8 +33,11 @@ export function onDemandAmong(group: Group, members: readonly Bought[]): number 
 const MOST_NOTED_ABOVE_BASE = 100;
 
 /** For the function that terminates, which does not read from EC2 how instances were bought. */
-export function onDemandIdsOf(group: Group, live: readonly Member[]): string[] | undefined {
+export function onDemandIdsOf(group: Group, live: readonly Member[], before?: readonly string[]): string[] | undefined {
   if (baseOf(group) === 0) return undefined;
-  const ids = live.filter(({ purchase }) => purchase !== 'spot').map(({ id }) => id);
+  // A new member that EC2 has not described may be Spot, and must not stand in for one that is known.
+  const isOnDemand = ({ id, purchase }: Member) =>
+    purchase ? purchase === 'on-demand' : (before?.includes(id) ?? true);
+  const ids = live.filter(isOnDemand).map(({ id }) => id);
   return ids.slice(0, baseOf(group) + MOST_NOTED_ABOVE_BASE);
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { findSpare } from '../../../lambdas/core/disruption/methods/spare/search';
 import { plainWorkload } from '../../../lambdas/core/placement/workload';
 import { drain, service, times, web, ZONES } from '../../support/clusters';
-import { ago, assessed, inZone, running, selected, verdictOn } from './support';
+import { ago, assessed, decided, inZone, running, selected, verdictOn } from './support';
 
 const goes = (_what, story, going) => expect(selected(story).going).toEqual(going);
 const check = (_what, story, verdict) => expect(verdictOn(story)).toMatch(verdict);
@@ -38,6 +38,12 @@ describe('a group with an On-Demand base of two', () => {
     ['keeps outdated ones for it', bought(three, { proposal: { cause: 'replace', keepsBase: true } }), ['i-1']],
     ['does not keep broken ones for it', bought(three, { proposal: { cause: 'replace' } }), ids],
   ])('%s', goes);
+});
+
+it('a new member that EC2 has not described is not noted as part of the On-Demand base', () => {
+  const instances = [undefined, undefined, 'on-demand'].map((purchase) => ({ member: { purchase } }));
+  const group = { mix: { onDemandBase: 1, onDemandPercent: 0 } };
+  expect(decided({ group, instances, remembered: { onDemand: ['i-1'] } }).remembered.onDemand).toEqual(['i-1', 'i-3']);
 });
 
 it('a removal that fails its last test leaves its room to the next', () => {

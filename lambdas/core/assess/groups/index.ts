@@ -111,7 +111,7 @@ function assessGroup(inputs: Surroundings, group: Group, instances: readonly Ins
     ...seen,
     sized,
     takeover,
-    onDemand: onDemandIdsOf(group, live),
+    onDemand: onDemandIdsOf(group, live, before.onDemand),
     learned: learn(inputs, group, instances, before.learned),
     ...timeBoots(before, arrivals.memory.unregistered, joined),
     spot: spot.memory,
