@@ -225,6 +225,17 @@ it('a function that is held up does not leave an instance with a new root volume
   expect([isHeldUp, empty.status, empty.lifecycleState]).toEqual([true, 'ACTIVE', 'InService']);
 });
 
+it('a function that dies as it completes the hook does not leave an instance with a new root volume DRAINING', async () => {
+  const { cluster, platform, run } = await story(noneSpare());
+  const { members } = cluster.addGroup({ name: 'empty', instanceTypes: ['m5.large'], min: 1, desired: 1 });
+  await run(4);
+  platform.faults.call = ({ action }) => (action === 'CompleteLifecycleAction' ? { pauseMs: 200_000 } : undefined);
+  const [empty] = members;
+  cluster.replaceRootVolume(empty.id);
+  await run(12);
+  expect([empty.status, empty.lifecycleState]).toEqual(['ACTIVE', 'InService']);
+});
+
 describe('deleting the stack', () => {
   const killed = ({ cluster }: Story) => cluster.meter.figures().tasksKilled;
 

@@ -79,7 +79,7 @@ export async function takeNextStep(tools: Tools, cluster: string, facts: DrainFa
 
 async function take(check: Check, step: Step): Promise<Answer> {
   const { tools, cluster, drain, seen } = check;
-  const { instanceId, execution, cause, terminatedAt, checkedAt, replacesRootVolume } = drain;
+  const { instanceId, execution, cause, terminatedAt, checkedAt } = drain;
   const now = tools.clock.now();
   const progress = { ...progressOf(drain, seen, now), checkedAt: now };
   if (step.setStatus && seen.instance) await tools.instances.setStatus(cluster, [seen.instance.arn], step.setStatus);
@@ -89,7 +89,7 @@ async function take(check: Check, step: Step): Promise<Answer> {
       // This shows that the execution is alive. A record that a hook has taken over since is left as that made it.
       await updateDrain(tools, cluster, instanceId, (stored) =>
         stored.execution === execution && stored.cause === cause
-          ? { ...progress, replacesRootVolume, emptySince: step.emptySince }
+          ? { ...progress, emptySince: step.emptySince }
           : undefined,
       );
       return { verdict: 'wait', waitSeconds: step.seconds, reason: step.reason };

@@ -5,6 +5,7 @@ import type { DrainFacts } from '../../core/drain/step';
 import { isGoing } from '../../core/model/groups';
 import type { Drain, Switches } from '../../core/model/records';
 import type { Tools } from '../tools';
+import { updateDrain } from './records';
 
 const MOST_FAILURES_READ = 200;
 
@@ -32,9 +33,9 @@ export async function readFacts(tools: Tools, cluster: string, stored: Drain, sw
   const seen = await inspect(tools, cluster, instanceId, moved);
   const isShort = !isHeldByHook(cause) && servicesNotRestored(stored, seen).length > 0;
   const failures = isShort ? await tools.store.failures(cluster, stored.startedAt, MOST_FAILURES_READ) : [];
-  // The hook's event does not tell this from a termination.
-  const drain = member?.lifecycleState.startsWith('ReplacingRootVolume')
-    ? { ...stored, replacesRootVolume: true }
-    : stored;
+  // The hook's event does not tell this from a termination, and once the hook is completed nothing does.
+  const isNews = !stored.replacesRootVolume && member?.lifecycleState.startsWith('ReplacingRootVolume');
+  if (isNews) await updateDrain(tools, cluster, instanceId, () => ({ replacesRootVolume: true }));
+  const drain = isNews ? { ...stored, replacesRootVolume: true } : stored;
   return { drain, seen, member, group, failures, switches, isHooked, settings, now: clock.now() };
 }
