@@ -341,7 +341,7 @@ test.each([
 });
 
 test('runaway fires on purchase after purchase that no waiting task uses', async () => {
-  const { cluster, run, resize, broken } = await watched('runaway', { services: [web(1, { cpu: 8192 })] });
+  const { cluster, run, resize, broken } = await watched('runaway', { services: [web(1, { memory: 65_536 })] });
   for (let size = 4; size <= 12; size++) {
     expect(broken()).toBe('');
     resize(size);

@@ -1,5 +1,5 @@
 // Rules 9 and 10 of docs/safety.md: never keep buying what does not help, and never let a task wait in silence.
-import type { GroupView, InstanceView, ServiceView } from '../../../sim/world';
+import { type GroupView, type InstanceView, instanceType, type ServiceView } from '../../../sim/world';
 import { type Checker, MINUTE, READ_LASTS_MS, type Watch, workOn } from '../watch';
 
 export const SHORTEST_BACKOFF_MS = 10 * MINUTE;
@@ -11,6 +11,9 @@ const REPORTED_WITHIN_MS = 35 * MINUTE;
 export const waitingIn = ({ simulation }: Watch): ServiceView[] =>
   [...simulation.cluster.services.values()].filter(({ spec, waiting }) => waiting > 0 && !spec.daemon && !spec.fargate);
 
+export const couldRun = ({ spec }: GroupView, { taskSpec }: ServiceView) =>
+  spec.instanceTypes.some((name) => instanceType(name).registers.cpu >= taskSpec.cpu);
+
 export const runaway: Checker = (watch) => {
   /** For each group: our purchases while nobody else changed anything, tasks waited, and no new instance got one. */
   const spells = new Map<GroupView, { since: number; purchases: number; boughtAt?: number }>();
@@ -20,7 +23,8 @@ export const runaway: Checker = (watch) => {
     for (const instance of firstUsed) used.add(instance);
     for (const [group, { since }] of spells) {
       const helped = firstUsed.some((instance) => instance.group === group);
-      if (helped || watch.disturbedAt() > since || waitingIn(watch).length === 0) spells.delete(group);
+      if (helped || watch.disturbedAt() > since || !waitingIn(watch).some((service) => couldRun(group, service)))
+        spells.delete(group);
     }
   });
 

@@ -1,19 +1,17 @@
 // Rule 8 of docs/safety.md:
 // never flap. That the cluster comes to rest at all is checked once the faults have stopped.
-import { type GroupView, instanceType, type ServiceView, type TaskView } from '../../../sim/world';
+import type { GroupView, InstanceView, ServiceView, TaskView } from '../../../sim/world';
 import { soundnessIn } from '../replacing';
 import { type Checker, workOn } from '../watch';
-import { SHORTEST_BACKOFF_MS, waitingIn } from './evidence';
+import { couldRun, SHORTEST_BACKOFF_MS, waitingIn } from './evidence';
 
 /** ECS may break a tie in a way that no proof tried, and so use up the headroom. Twice is a habit. */
 const MOST_BUY_BACKS = 1;
 
-const couldRun = ({ spec }: GroupView, { taskSpec }: ServiceView) =>
-  spec.instanceTypes.some((name) => instanceType(name).registers.cpu >= taskSpec.cpu);
-
 export const flapping: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
   const isSound = soundnessIn(watch);
+  const isDue = (one: InstanceView) => (settings.replaceOutdated && one.isOutdated) || !isSound(one);
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
   const purchases = new Map<GroupView, { at: number; waiting: Set<ServiceView> }>();
@@ -46,20 +44,17 @@ export const flapping: Checker = (watch) => {
   });
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
     if (kind === 'drain' && instance) drainedAt.set(instance.id, watch.now);
+    // The tasks that a replacement moves may land in any group's headroom.
+    const isReplaced = kind === 'drain' && instance && (isDue(instance) || group?.tags['ecs-headroom:spot']);
+    if (isReplaced && workOn(instance).length > 0) scatteredAt = watch.now;
     // A change of purchase option launches and removes in turns, by design.
-    if (!group || group.tags['ecs-headroom:spot']) {
-      // The tasks that it moves may land in another group's headroom.
-      if (kind === 'drain' && instance && workOn(instance).length > 0) scatteredAt = watch.now;
-      return;
-    }
+    if (!group || group.tags['ecs-headroom:spot']) return;
     const known = spells.get(group);
     // Demand is steady from one change by someone else to the next.
     const since = Math.max(watch.disturbedAt(), scatteredAt);
     const spell = known?.since === since ? known : { since, shrunk: false, buyBacks: 0 };
     spells.set(group, spell);
     if (kind === 'terminate' && instance?.status && watch.isChosen(instance)) {
-      // Each round of replacements buys, and may leave spare instances. It is no flap while those that are due do go.
-      const isDue = (settings.replaceOutdated && instance.isOutdated) || !isSound(instance);
       // An instance that a service cannot use makes way for one that it can: it is too small, or the group is full.
       const isTooSmall = [...cluster.services.values()].some(
         (service) =>
@@ -67,7 +62,8 @@ export const flapping: Checker = (watch) => {
       );
       const makesWay =
         isTooSmall || (group.desired >= group.max && waitingIn(watch).some((one) => couldRun(group, one)));
-      if (isDue || makesWay) Object.assign(spell, { shrunk: false, buyBacks: 0 });
+      // Each round of replacements buys, and may leave spare instances. It is no flap while those that are due do go.
+      if (isDue(instance) || makesWay) Object.assign(spell, { shrunk: false, buyBacks: 0 });
       // Allowance: it was chosen under the demand of an earlier spell.
       else if ((drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;
     }

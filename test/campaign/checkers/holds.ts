@@ -12,6 +12,9 @@ export const holds: Checker = (watch) => {
   const daemonsSince = watch.track(({ tasks }) => [...tasks].some(({ daemon }) => daemon));
   // Once its group is ending it, making it ACTIVE by hand gives its daemons no new time.
   const emptySince = watch.track((one) => (one.status === 'DRAINING' || isEnding(one)) && workOn(one).length === 0);
+  const stoppingSince = watch.track(({ tasks }) =>
+    [...tasks].some((one) => one.daemon && one.desiredStatus === 'STOPPED'),
+  );
   const cutOffAt = new Map<InstanceView, number>();
   watch.onTick.push(() => {
     for (const instance of watch.instances) if (!instance.agentConnected) cutOffAt.set(instance, watch.now);
@@ -29,7 +32,9 @@ export const holds: Checker = (watch) => {
     // Allowances: no agent can report them stopped; they started after our last look; the hook still holds a Spot instance.
     const excused =
       wasJustSeen(cutOffAt.get(instance)) || wasJustSeen(daemonsSince(instance)) || (noticeAt && kind === 'terminate');
-    const hadTime = ageOf(emptySince(instance)) >= settings.drainTimeoutMinutes * MINUTE;
+    const hadTime = [emptySince, stoppingSince].some(
+      (since) => ageOf(since(instance)) >= settings.drainTimeoutMinutes * MINUTE,
+    );
     if (daemonsSince(instance) && workOn(instance).length === 0 && !hadTime && !isHoldOver && !excused)
       watch.fail('holds', `${summary} before its daemons had stopped`);
 
