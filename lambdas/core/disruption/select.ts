@@ -10,10 +10,12 @@ import { isBusy } from './candidates';
 import { mightLoseTask } from './irreplaceable';
 import type { Disruption } from './method';
 import { type Proof, withProof } from './proof';
+import { safeTogether } from './together';
 
 /** A failed proof costs as much as one that holds, and once the room is used up, thousands would fail. */
 const MOST_TRIED_IN_FULL = 1000;
 export const MOST_REFUSALS_IN_A_ROW = 30;
+const OTHERS_FIRST = 'Others go first';
 
 export interface SelectOptions {
   /** They are to drain now, so the budget limits them. Otherwise the question is what could go in the end. */
@@ -36,7 +38,7 @@ export function select(
   options: SelectOptions = {},
 ): Selection {
   if (proposals.length === 0) return { chosen: [], kept: new Map() };
-  return withProof(assessment, (proof) => {
+  const { chosen, kept } = withProof(assessment, (proof) => {
     const selector = new Selector(assessment, proof, options);
     const allowed = proposals.filter((one) => !selector.keeps(one, whyNotAllowed(assessment, one)));
     for (const parking of allowed.filter(({ cause }) => staysInService(cause))) selector.park(parking);
@@ -45,6 +47,9 @@ export function select(
     );
     return selector;
   });
+  const first = options.now ? safeTogether(assessment, chosen) : chosen;
+  for (const { candidate } of chosen.slice(first.length)) kept.set(candidate.id, OTHERS_FIRST);
+  return { chosen: first, kept };
 }
 
 class Selector implements Selection {
@@ -111,7 +116,7 @@ class Selector implements Selection {
       : Infinity;
     const isFull = this.chosen.length >= Math.min(most, now ? mostDrainsAtOnce(assessment) : Infinity);
     const overBudget = budget > 0 ? undefined : 'As many busy instances drain as disruptionBudgetPercent allows';
-    if (this.keeps(disruption, isFull ? 'Others go first' : (overBudget ?? this.whyOneFirst(disruption) ?? prove())))
+    if (this.keeps(disruption, isFull ? OTHERS_FIRST : (overBudget ?? this.whyOneFirst(disruption) ?? prove())))
       return false;
     if (managed && now) budgets.set(managed, budget - 1);
     if (now) this.noteMoved(disruption);

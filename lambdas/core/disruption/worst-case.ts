@@ -27,7 +27,7 @@ interface MoveOrder {
 export function moveInTheWorstCase(move: Move): string | undefined {
   const { room, guard } = move;
   // Small tasks that go first can break up the space that a large one needs.
-  const order = move.load.toSorted((a, b) => a[room.scarce] - b[room.scarce]);
+  const order = smallestFirst(room, move.load);
   const largest = order.at(-1);
   // On a full cluster most instances stay for this reason, which takes no trial to find.
   if (largest && !dependsOnNeighbours(largest) && !fitsElsewhere(move, largest)) return noRoomFor(largest);
@@ -44,6 +44,41 @@ export function moveInTheWorstCase(move: Move): string | undefined {
   return tryOut({ order, tieBreak: againstFit(room, atRisk) }, true);
 }
 
+/** Whether a service could be left in one zone if these hosts closed at once, and its own tasks moved last. */
+export function mightLoseZone(room: Room, hosts: readonly Host[], load: readonly Workload[]): boolean {
+  const zonesOf = ({ taskGroup }: Workload) => [...room.spreadOf(taskGroup).keys()];
+  const tryOut = (trial: () => boolean) => room.attempt(trial, () => false);
+  const endsUpIn = (kind: Workload, zone: string) =>
+    againstSecondZone(room, load, kind, zone).some(({ order, tieBreak }) =>
+      tryOut(() => {
+        for (const workload of order) room.place(workload, tieBreak);
+        return zonesOf(kind).length < 2;
+      }),
+    );
+  const spreadOut = [...new Set(load)].filter((kind) => zonesOf(kind).length > 1);
+  return tryOut(() => {
+    for (const host of hosts) room.close(host);
+    return spreadOut.some((kind) => {
+      const left = zonesOf(kind);
+      return left.length < 2 && (left.length > 0 ? left : room.zoneNames()).some((zone) => endsUpIn(kind, zone));
+    });
+  });
+}
+
+/** The others take the last room that it has outside the one zone in which it stays. */
+function againstSecondZone(room: Room, load: readonly Workload[], kind: Workload, staysIn: string): MoveOrder[] {
+  const order = smallestFirst(room, load);
+  const tieBreak = againstTask(room, kind, staysIn);
+  return [order, order.toReversed()].map((one) => ({ order: withLast(one, kind), tieBreak }));
+}
+
+const smallestFirst = ({ scarce }: Room, load: readonly Workload[]) => load.toSorted((a, b) => a[scarce] - b[scarce]);
+
+const withLast = (load: readonly Workload[], kind: Workload): Workload[] => [
+  ...load.filter((one) => one !== kind),
+  ...load.filter((one) => one === kind),
+];
+
 const fitsElsewhere = ({ room, host }: Move, workload: Workload): boolean =>
   room.hasHostsFor(workload, room.isOpen(host) && fits(host, workload) ? 2 : 1);
 
@@ -56,12 +91,11 @@ function* otherBadOrderings({ room, host, load, guard }: Move): Generator<MoveOr
   const kinds = new Set(load);
   if (kinds.size < 2) return;
   for (const kind of kinds) {
-    const last = () => [...load.filter((one) => one !== kind), ...load.filter((one) => one === kind)];
     // Each other task can take the place on one host at most. The host that is being emptied may be among those counted.
-    if (!room.hasHostsFor(kind, load.length + 1)) yield { order: last(), tieBreak: againstTask(room, kind) };
-    // The others can also take the last room that it has outside the one zone in which it stays.
+    if (!room.hasHostsFor(kind, load.length + 1))
+      yield { order: withLast(load, kind), tieBreak: againstTask(room, kind) };
     const staysIn = onlyZoneLeft({ room, host }, kind);
-    if (staysIn) yield { order: last(), tieBreak: againstTask(room, kind, staysIn) };
+    if (staysIn) yield* againstSecondZone(room, load, kind, staysIn);
   }
 }
 

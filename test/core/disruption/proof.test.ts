@@ -166,6 +166,7 @@ describe('an instance stays if there is one order in which ECS could do harm', (
     [ZONE, { x: [3, 1], z: [1, 5] }, 'xxz', ['b 7 6 x', 'a 5 5']],
     [ZONE, { x: [3, 1], y: [3, 1] }, 'xy', ['a 5 9', 'b 3 9 y']],
     [ZONE, { x: [4, 2], y: [1, 1] }, 'xy', ['b 9 9 xy', 'c 4 9 x']],
+    [ZONE, { x: [4, 1], y: [1, 1], z: [1, 1] }, 'xyz', ['b 9 99 xyz', 'c 4 99 xz']],
   ])('%s: %j, moving %s to %j', (harm, sizes, moved, others, slot = undefined) => {
     const names = Object.keys(sizes);
     const runsOf = (tasks) => Object.fromEntries(names.map((name) => [name, countIn(tasks, name)]));
@@ -179,6 +180,24 @@ describe('an instance stays if there is one order in which ECS could do harm', (
     const story = { group: anyZones, services, settings, instances: [inZone('a', runsOf(moved)), ...instances] };
     expect(verdictOn(story)).toContain(harm);
   });
+});
+
+describe("two instances, where the second one's task could take the last room in the first one's zone", () => {
+  const services = [service('small', 2, { cpu: 256 }), service('large', 1, { cpu: 1024 })];
+  const story = (free, options) => ({
+    ...{ ids: ['i-1', 'i-2'], group: anyZones, services, options, ...allAtOnce },
+    instances: [
+      inZone('a', { small: 1 }),
+      inZone('b', { large: 1 }),
+      inZone('a', { job: 1 }, { remaining: { cpu: free, memoryMiB: 8192 } }),
+      inZone('b', { small: 1 }),
+    ],
+  });
+  it.each([
+    ['are both spare', story(1024), ['i-1', 'i-2']],
+    ['drain one after the other', story(1024, { now: true }), ['i-1']],
+    ['drain together when there is room for both tasks', story(1280, { now: true }), ['i-1', 'i-2']],
+  ])('%s', goes);
 });
 
 describe('the headroom', () => {
