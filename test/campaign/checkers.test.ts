@@ -340,6 +340,22 @@ test.each([
   expect(broken().includes('buys back again')).toBe(fires);
 });
 
+test.each([
+  ['stays without headroom', false, 2],
+  ['has its headroom', true, 1],
+])('flapping, while a zone %s and purchases are 11 minutes apart, fires: %s', async (_, fires, headroomTasks) => {
+  const groups = [{ instances: instancesIn(A, B, B, B, B, C, C), max: 12, suspendedProcesses: ['Launch'] }];
+  const parts = { groups, services: [onFirst({ cpu: 2048 })], settings: { headroomTasks } };
+  const { terminate, resize, run, broken } = await watched('flapping', parts);
+  resize(8);
+  for (const id of ['i-1', 'i-2']) {
+    terminate(id);
+    await run(11);
+    resize(8);
+  }
+  expect(broken().includes('buys back again')).toBe(fires);
+});
+
 test('runaway fires on purchase after purchase that no waiting task uses', async () => {
   const { cluster, run, resize, broken } = await watched('runaway', { services: [web(1, { memory: 65_536 })] });
   for (let size = 4; size <= 12; size++) {

@@ -2,11 +2,28 @@
 // never flap. That the cluster comes to rest at all is checked once the faults have stopped.
 import type { GroupView, InstanceView, ServiceView, TaskView } from '../../../sim/world';
 import { soundnessIn } from '../replacing';
-import { type Checker, workOn } from '../watch';
+import { type Checker, type Watch, workOn } from '../watch';
 import { couldRun, SHORTEST_BACKOFF_MS, waitingIn } from './evidence';
 
 /** ECS may break a tie in a way that no proof tried, and so use up the headroom. Twice is a habit. */
 const MOST_BUY_BACKS = 1;
+
+/** A service whose tasks wait, or a zone that lacks headroom. */
+type Need = ServiceView | string;
+
+function needsOf(watch: Watch, group: GroupView): Need[] {
+  const { cluster, settings } = watch.simulation;
+  const services = [...cluster.services.values()].filter((service) => service.desired > 0 && couldRun(group, service));
+  const slotsIn = (zone: string, { taskSpec: { cpu, memory } }: ServiceView) =>
+    watch.instances
+      .filter((one) => one.zone === zone && one.status === 'ACTIVE')
+      .reduce((sum, { remaining }) => sum + Math.floor(Math.min(remaining.cpu / cpu, remaining.memory / memory)), 0);
+  const slots = settings.strategies.includes('LargestContainerUp') ? settings.headroomTasks : 0;
+  return [
+    ...waitingIn(watch).filter((service) => couldRun(group, service)),
+    ...group.zones.filter((zone) => services.some((service) => slotsIn(zone, service) < slots)),
+  ];
+}
 
 export const flapping: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
@@ -14,9 +31,13 @@ export const flapping: Checker = (watch) => {
   const isDue = (one: InstanceView) => (settings.replaceOutdated && one.isOutdated) || !isSound(one);
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
-  const purchases = new Map<GroupView, { at: number; waiting: Set<ServiceView> }>();
+  /** Each group's last purchase, and the needs that have gone unmet ever since. */
+  const purchases = new Map<GroupView, { at: number; unmet: Need[] }>();
   watch.onTick.push(() => {
-    for (const { waiting } of purchases.values()) for (const one of waiting) if (one.waiting === 0) waiting.delete(one);
+    for (const [group, purchase] of purchases) {
+      const needs = purchase.unmet.length > 0 ? needsOf(watch, group) : [];
+      purchase.unmet = purchase.unmet.filter((need) => needs.includes(need));
+    }
   });
   // Tasks that fail on an old, bad image start again wherever ECS likes, and so use up the headroom as new ones would.
   let scatteredAt = 0;
@@ -70,11 +91,10 @@ export const flapping: Checker = (watch) => {
     const buys = kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired);
     if (!buys) return;
     const [{ shrunk }, last] = [spell, purchases.get(group)];
-    const waiting = new Set(waitingIn(watch).filter((service) => couldRun(group, service)));
-    purchases.set(group, { at: watch.now, waiting });
+    purchases.set(group, { at: watch.now, unmet: needsOf(watch, group) });
     spell.shrunk = false;
-    // For tasks that have waited since the last purchase, rule 9 allows a rare probe, and another try at a sold-out zone.
-    const isProbe = last && last.waiting.size > 0 && (kind === 'fleet' || watch.now - last.at >= SHORTEST_BACKOFF_MS);
+    // For a need that the last purchase did not meet, rule 9 allows a rare probe, and another try at a sold-out zone.
+    const isProbe = last && last.unmet.length > 0 && (kind === 'fleet' || watch.now - last.at >= SHORTEST_BACKOFF_MS);
     if (!shrunk || isProbe) return;
     if (++spell.buyBacks > MOST_BUY_BACKS) watch.fail('flapping', `${summary} buys back again what was removed`);
   });

@@ -3,6 +3,7 @@ import type { InstanceView, ServiceView, TaskView } from '../../../sim/world';
 import { BESIDE_MESH } from '../hazards';
 import { soundnessIn } from '../replacing';
 import { type Checker, MINUTE, READ_LASTS_MS, workOn } from '../watch';
+import { keepsData } from './pinned';
 
 const movedOff = (instance: InstanceView) =>
   workOn(instance).filter(({ service, desiredStatus }) => service && desiredStatus === 'RUNNING');
@@ -19,7 +20,7 @@ export const moves: Checker = (watch) => {
     watch.now - registeredAt > 2 * MINUTE &&
     ![...tasks].some(({ service, lastStatus }) => service?.name === 'mesh' && lastStatus === 'RUNNING');
   const rules: Record<string, (task: TaskView, service: ServiceView, instance: InstanceView) => unknown> = {
-    'has data on it': ({ spec }, service) => spec.volume && service.spec.tags?.['ecs-headroom:do-not-move'] !== 'false',
+    'has data on it': keepsData,
     'is its only task, and still starting': ({ lastStatus }, { tasks, desired, taskSpec }, instance) =>
       isSound(instance) && lastStatus === 'PENDING' && tasks.size === 1 && desired === 1 && !taskSpec.fails,
     'has room only where tasks are not safe': ({ spec }, service, instance) => {

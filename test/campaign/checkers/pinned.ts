@@ -28,6 +28,9 @@ export const pinned: Checker = (watch) => {
 
 const wantedOn = (instance: InstanceView) => workOn(instance).filter((task) => task.desiredStatus === 'RUNNING');
 
+export const keepsData = ({ spec, service }: TaskView): boolean =>
+  spec.volume !== undefined && service?.spec.tags?.['ecs-headroom:do-not-move'] !== 'false';
+
 export function whyItStays(instance: InstanceView): string | undefined {
   // The protection that ECS manages only says that the instance has tasks.
   if (instance.protectedFromScaleIn && !ecsManagesProtection(instance.group)) return 'it is protected from scale-in';
