@@ -1,8 +1,8 @@
 // Setting desired capacity, which AWS cannot fence: a replayed or stale "set 12" would end running instances.
 
-import { hasJustLeft } from '../../core/drain/progress';
+import { GROUP_LAGS_MS, hasJustLeft } from '../../core/drain/progress';
 import type { Group } from '../../core/model/cluster';
-import { isLive, isTakenOver } from '../../core/model/groups';
+import { isEnding, isLive, isTakenOver } from '../../core/model/groups';
 import { groupIn } from '../../core/model/memory';
 import type { Resize } from '../../core/model/plan';
 import { messageOf } from '../../core/util/errors';
@@ -27,8 +27,11 @@ export async function confirmResizes(run: DecisionRun): Promise<number | undefin
       const group = fresh[index];
       if (!group || clusterOf(tools, group) !== cluster.name || isGroupReadStale(run, seen, run.now)) return false;
       if (isTakenOver(seen) && !isTakenOver(group)) return false;
+      const live = group.members.filter(isLive).length;
+      // The replacement of a held instance is not waited for, and may have come since.
+      if (seen.members.some(isEnding) && live > seen.members.filter(isLive).length) return false;
       // A launch that we meant to cancel may have worked after all.
-      const endsAnInstance = desired < group.desired && desired < group.members.filter(isLive).length;
+      const endsAnInstance = desired < group.desired && desired < live;
       return group.desired === seen.desired && group.min === seen.min && group.max === seen.max && !endsAnInstance;
     };
     if (!fresh.some((group) => isGroupReadStale(run, group, readAt)))
@@ -40,10 +43,17 @@ export async function confirmResizes(run: DecisionRun): Promise<number | undefin
 /**
  * It lists as in service an instance that has just begun to terminate. Its size may then be from before our
  * decrement, or hide that it is launching a replacement: either way a raise would buy that instance again.
+ * Or it lacks one that we have just attached, and a size that leaves that out would end an instance.
  */
-function isGroupReadStale({ notes }: DecisionRun, group: Group | undefined, now: number): boolean {
+function isGroupReadStale({ notes, lease }: DecisionRun, group: Group | undefined, now: number): boolean {
+  if (!group) return false;
   const ending = new Set(notes.drains.filter((drain) => hasJustLeft(drain, now)).map(({ instanceId }) => instanceId));
-  return group?.members.some((member) => ending.has(member.id) && isLive(member)) ?? false;
+  const { launched = [], joined = [] } = groupIn(lease.memory, group.name).direct ?? {};
+  const attached = [...launched, ...joined].filter(({ attachedAt = 0 }) => now - attachedAt < GROUP_LAGS_MS);
+  return (
+    group.members.some((member) => ending.has(member.id) && isLive(member)) ||
+    attached.some(({ id }) => !group.members.some((member) => member.id === id))
+  );
 }
 
 /** False unless every write was made. */

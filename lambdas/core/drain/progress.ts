@@ -16,7 +16,7 @@ import { CAUSES, isHeldByHook } from './causes';
 /** A task that ECS placed just before DRAINING may take this long to show. */
 const SETTLE_MS = 8 * SECOND;
 /** For this long after its termination began, a group may still list an instance as in service, and count it. */
-const GROUP_LAGS_MS = 20 * SECOND;
+export const GROUP_LAGS_MS = 20 * SECOND;
 /** How long a group may take to show a call to terminate. */
 export const TERMINATION_SHOWS_MS = 45 * SECOND;
 /** A replacement has to start, takes 40 s to count as healthy, and only then does the old task get its 30 s to stop. */

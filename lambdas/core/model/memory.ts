@@ -190,7 +190,7 @@ export type DirectMemory = Readonly<{
   /** Launched and not yet seen in the group. EC2 may not list them for a while. */
   launched?: readonly (DirectInstance & { at: number; attachedAt?: number })[];
   /** Seen in the group within the hour. One of these that turns up outside it was detached on purpose. */
-  joined?: readonly { id: string; at: number }[];
+  joined?: readonly { id: string; at: number; attachedAt?: number }[];
   /** Offerings that had no capacity. */
   avoided?: readonly { type: string; zone: string; purchase: Purchase; until: number }[];
 }>;

@@ -48,6 +48,14 @@ describe('a group that is read again before its size is set', () => {
     expect(await confirmResizes(run)).toBeUndefined();
   });
 
+  it('is not raised once it has replaced an instance that was held', async () => {
+    const instances = [{}, {}, {}, { member: { lifecycleState: 'Terminating:Wait' } }];
+    const { run, becomes } = await resizing({ desired: 5 }, { sketch: main({}, { instances }) });
+    expect(await confirmResizes(run)).toBe(NOW);
+    becomes({ instances: times(4, {}) });
+    expect(await confirmResizes(run)).toBeUndefined();
+  });
+
   it('is not held up by an instance that only drains', async () => {
     const { run } = await resizing({ desired: 6 }, { drains: [drain('i-1')] });
     expect(await confirmResizes(run)).toBe(NOW);
@@ -73,6 +81,19 @@ describe('a group that is read again before its size is set', () => {
     missed.becomes(ending);
     expect(await confirmResizes(missed.run)).toBeUndefined();
   });
+
+  it.each(['launched', 'joined'])(
+    'is not written on a read that lacks an instance just attached (%s)',
+    async (list) => {
+      const attached = (id, attachedAt) => {
+        const direct = { [list]: [{ id, at: attachedAt, attachedAt }] };
+        return resizing({ desired: 3 }, { memory: { groups: [{ name: 'main', direct }] } });
+      };
+      expect(await confirmResizes((await attached('i-4', NOW)).run)).toBeUndefined();
+      expect(await confirmResizes((await attached('i-3', NOW)).run)).toBe(NOW);
+      expect(await confirmResizes((await attached('i-4', NOW - 20_000)).run)).toBe(NOW);
+    },
+  );
 });
 
 describe('setting the size', () => {

@@ -47,7 +47,7 @@ export function assessDirectLaunches(
   );
   const joined = [...(before.joined ?? []), ...earlier.filter(({ id }) => members.has(id))]
     .filter(({ at }) => now - at < ADOPTABLE_MS)
-    .map(({ id, at }) => ({ id, at }));
+    .map(({ id, at, attachedAt }) => ({ id, at, attachedAt }));
   const remembered = new Set([...launched, ...joined].map(({ id }) => id));
   for (const { id, zone, type, purchase, launchedAt } of listed) {
     // While a call has no reply, what it launched is already counted.
