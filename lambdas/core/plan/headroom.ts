@@ -81,7 +81,7 @@ function afterMisses({ launches, layout, now }: Assessment, slot: Slot, choices:
 
 /** Whether the cooldown, and with `upStrategy=gracefully` the wait-loop, let the launch go now. */
 function timing(assessment: Assessment, joinsLaunch: boolean, needed: boolean, zones: readonly string[]) {
-  const { settings, memory, notes, cluster, now, trigger } = assessment;
+  const { settings, memory, notes, cluster, layout, now, trigger } = assessment;
   const loop = new WaitLoop(assessment, 'up');
   const figures = { zonesWithoutHeadroom: zones };
   const later = (step = loop.unchanged()) => ({ isTime: false, loop: step });
@@ -98,8 +98,12 @@ function timing(assessment: Assessment, joinsLaunch: boolean, needed: boolean, z
   }
   if (!needed || trigger.preview) return { isTime: needed, loop: loop.unchanged() };
   // The group still counts a draining instance when it picks a zone, and would be out of balance once that has gone.
-  const isAboutToGo = ({ cause, phase, startedAt }: Drain) =>
-    CAUSES[cause].scaleIn && endsInTermination(cause) && phase === 'draining' && now - startedAt < DRAIN_GRACE_MS;
+  // Replacements may follow each other for hours, so only those in the zones that lack headroom are waited for.
+  const isAboutToGo = ({ instanceId, cause, phase, startedAt }: Drain) => {
+    const isInTheWay = CAUSES[cause].scaleIn || zones.includes(layout.hosts.get(instanceId)?.zone ?? '');
+    const isOurs = CAUSES[cause].chosen && endsInTermination(cause);
+    return isInTheWay && isOurs && phase === 'draining' && now - startedAt < DRAIN_GRACE_MS;
+  };
   const coolsDown = now - (memory.scaledOutAt ?? 0) < settings.upCooldownMinutes * MINUTE;
   if (coolsDown || notes.drains.some(isAboutToGo)) return later();
   if (settings.upStrategy === 'gracefully') return later(loop.start('Room for more tasks is lacking', figures));

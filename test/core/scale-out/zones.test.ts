@@ -1,5 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { planWithoutHeadroom as plan, planOf as planWith, service, times, web } from '../../support/clusters';
+import {
+  decisionOn,
+  drain,
+  NOW,
+  planWithoutHeadroom as plan,
+  planOf as planWith,
+  service,
+  times,
+  web,
+} from '../../support/clusters';
 
 const planOf = (sketch, changes = {}) => planWith(sketch, { headroomTasks: 1, ...changes });
 const full = (letter) => ({ zone: `us-east-1${letter}`, runs: { web: 4 } });
@@ -156,5 +165,22 @@ describe('headroom', () => {
         warnings: [expect.stringContaining('headroomCpu')],
       });
     });
+  });
+});
+
+describe('headroom that zone a lacks', () => {
+  it.each([
+    ['waits for a scale-in', 'b', {}, false],
+    ['waits for a replacement in that zone', 'a', { cause: 'replace' }, false],
+    ['does not wait for one in another zone', 'b', { cause: 'replace' }, true],
+    ['does not wait for a slow one', 'a', { cause: 'replace', startedAt: NOW - 180_000 }, true],
+    ['does not wait for an interrupted instance', 'a', { cause: 'spotInterruption' }, true],
+  ])('%s', (_, letter, record, isBought) => {
+    const zones = ['us-east-1b', 'us-east-1c'].map((zone) => ({ zone, runs: { web: 1 } }));
+    const instances = [{ zone: `us-east-1${letter}`, status: 'DRAINING' }, full('a'), ...zones];
+    const notes = { drains: [drain('i-1', { startedAt: NOW, ...record })] };
+    const settings = { headroomTasks: 1, upStrategy: 'immediately' };
+    const { launches } = decisionOn({ instances, services: [web(6)] }, { notes, settings }).plan;
+    expect(launches.length > 0).toBe(isBought);
   });
 });
