@@ -1,6 +1,6 @@
 // What must be true once the faults have stopped and the cluster has had its time.
 import type { Simulation } from '../../sim/simulate';
-import type { GroupView } from '../../sim/world';
+import type { GroupView, InstanceView } from '../../sim/world';
 import { keepsData, whyItStays } from './checkers/pinned';
 import { ecsManagesProtection, isSteered, liveIn, workOn } from './watch';
 
@@ -51,7 +51,8 @@ export async function leftBehindIn(simulation: Simulation): Promise<string[]> {
   const [{ drains, requests, drainBackoffs }, { memory, heldUntil }] = await cloud.clock.finish(reading);
   const now = cloud.clock.now();
   const reprieved = drainBackoffs.filter(({ until }) => until > now - 15 * 60_000).map(({ instanceId }) => instanceId);
-  const keepsNoRoom = settings.headroomTasks === 0 && settings.strategies.includes('Consolidation');
+  const isRoomAwaited = [...cluster.instances.values()].some(isRetainedWithTasks);
+  const keepsNoRoom = settings.headroomTasks === 0 && settings.strategies.includes('Consolidation') && !isRoomAwaited;
   const ours = [...cluster.groups.values()].filter((group) => group.tags[settings.clusterTagKey] && !isSteered(group));
   return [
     ...drains.map(({ instanceId }) => `the drain of ${instanceId} is on record`),
@@ -69,6 +70,10 @@ export async function leftBehindIn(simulation: Simulation): Promise<string[]> {
       .map((id) => `${id} is empty`),
   ];
 }
+
+/** They need room as soon as its owner ends it. */
+export const isRetainedWithTasks = (instance: InstanceView): boolean =>
+  instance.lifecycleState === 'Terminating:Retained' && workOn(instance).some(({ service }) => service);
 
 /** Empty, and neither its group's minimum, its On-Demand base nor the balance of its zones needs it. */
 export function plainlySpareIn(group: GroupView): string[] {

@@ -1,7 +1,7 @@
 // Rule 3 of docs/safety.md:
 // never go outside a group's minimum and maximum, or change them. Asking counts, whether or not AWS refuses.
 import type { GroupView } from '../../../sim/world';
-import { type Checker, READ_LASTS_MS } from '../watch';
+import { type Checker, MINUTE, READ_LASTS_MS } from '../watch';
 
 export const bounds: Checker = (watch) => {
   const tokens = new Set<string | undefined>();
@@ -16,7 +16,11 @@ export const bounds: Checker = (watch) => {
     else if (kind === 'attach' && !instance?.group) size = group.desired + (input.InstanceIds?.length ?? 0);
     else if (kind === 'fleet' && !tokens.has(input.ClientToken)) {
       tokens.add(input.ClientToken);
-      const outside = watch.instances.filter((each) => !each.group && each.status !== 'DRAINING');
+      // One that is overdue joins only where there is a place, and is otherwise removed.
+      const dueAfter = watch.now - watch.simulation.settings.launchTimeoutMinutes * MINUTE;
+      const outside = watch.instances.filter(
+        (one) => !one.group && one.status !== 'DRAINING' && one.launchedAt > dueAfter,
+      );
       size = group.desired + outside.length + (input.TargetCapacitySpecification?.TotalTargetCapacity ?? 0);
     }
     if (size === undefined) return;

@@ -1,5 +1,5 @@
 // An empty instance does not wait for a slow drain elsewhere.
-import { plainlySpareIn } from '../leftovers';
+import { isRetainedWithTasks, plainlySpareIn } from '../leftovers';
 import { type Checker, isSteered, MINUTE, SECOND, workOn } from '../watch';
 
 /** An outage of a service that we read, then a launch that has to time out. */
@@ -30,6 +30,7 @@ export const idle: Checker = (watch) => {
       toMove.some(({ service, desiredStatus }) => service?.spec.maximumPercent === 100 && desiredStatus === 'RUNNING')
     )
       return;
+    if (watch.instances.some(isRetainedWithTasks)) return;
     const slow = watch.instances.find((instance) => isLong(drainingSince(instance)));
     const empty = slow && watch.instances.find((instance) => !tried.has(instance.id) && isLong(spareSince(instance)));
     if (empty) watch.fail('idle', `${empty.id} is empty, and waits for the drain of ${slow.id}`);
