@@ -164,6 +164,8 @@ export type Canary = Readonly<{
   since: number;
   /** When one of them first had a service's task. */
   busySince?: number;
+  /** Since when all of their tasks have been starting. */
+  startingSince?: number;
   passed?: boolean;
   /** After one has failed, nothing is replaced for a while. */
   halt?: Backoff;

@@ -32,10 +32,17 @@ describe('a service that fails on the canary', () => {
 
   it('nor then does its task that hangs there', () => {
     const instances = [OLD, { ...NEW, runs: { broken: 1 }, eachTask: { lastStatus: 'PENDING' } }];
-    const busy = { ...BEGUN, busySince: NOW - HOUR };
+    const busy = { ...BEGUN, busySince: NOW - HOUR, startingSince: NOW - HOUR };
     expect(rotationOf({ ...sketch, instances }, busy).whyHalted).toMatch('has started no task');
     expect(rotationOf({ ...sketch, instances }, busy, { services: quarantined }).whyHalted).toBeUndefined();
   });
+});
+
+it('gives a slow task its time, although others were on the canary long before', () => {
+  const instances = [OLD, { ...NEW, runs: { web: 1 }, eachTask: { lastStatus: 'PENDING' } }];
+  const rotation = rotationOf({ instances, services: [web(4)] }, { ...BEGUN, busySince: NOW - HOUR });
+  expect(rotation.whyHalted).toBeUndefined();
+  expect(rotation.canary.startingSince).toBe(NOW);
 });
 
 it('waits for other tasks when a service has scaled in from the canary', () => {

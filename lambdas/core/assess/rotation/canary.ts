@@ -35,7 +35,7 @@ export function judgeCanary(inputs: Inputs, managed: ManagedGroup, before: Canar
   const arrivals = Object.values(managed.memory.unregistered ?? {});
   if (arrivals.some(({ overdue, since }) => overdue && since >= before.since)) return halted('did not register');
   if (before.passed) return before;
-  if (fresh.length === 0) return { ...before, busySince: undefined };
+  if (fresh.length === 0) return { ...before, busySince: undefined, startingSince: undefined };
 
   const arns = new Set<string | undefined>(fresh.map(({ arn }) => arn));
   // ECS retries a service that was broken before on the emptiest instance, which is the canary.
@@ -52,15 +52,20 @@ export function judgeCanary(inputs: Inputs, managed: ManagedGroup, before: Canar
   const busySince = before.busySince ?? (tasks.some(({ service }) => service) ? now : undefined);
   if (!failures || cluster.failedReads.length > 0) return { ...before, busySince };
   // Tasks may hang while they start, which is no failure to ECS. Others exit by design, and so are never old.
-  const isOverdue = now - (busySince ?? now) >= Math.max(2 * CANARY_MS, settings.drainTimeoutMinutes * MINUTE);
+  const isLong = (since = now) => now - since >= Math.max(2 * CANARY_MS, settings.drainTimeoutMinutes * MINUTE);
+  const isOverdue = isLong(busySince);
   if (tasks.some((task) => isStable(task, now) && (isOverdue || now - (task.startedAt ?? now) >= CANARY_MS))) {
     return { launchKey: before.launchKey, since: before.since, passed: true, failed: before.failed };
   }
   // Its tasks have gone without failing, as when their service scales in. It has yet to be tried.
   const noneFailed = hearsOfFailures(settings) && !failures.some(({ instanceArn }) => arns.has(instanceArn));
-  if (isOverdue && tasks.length === 0 && noneFailed) return { ...before, busySince: undefined };
-  const hangs = isOverdue && !tasks.some(({ lastStatus }) => lastStatus === 'RUNNING');
-  return hangs ? halted('has started no task', fresh) : { ...before, busySince };
+  if (isOverdue && tasks.length === 0 && noneFailed)
+    return { ...before, busySince: undefined, startingSince: undefined };
+  const noneRuns = !tasks.some(({ lastStatus }) => lastStatus === 'RUNNING');
+  // A slow task that came after others had left gets its own time.
+  const startingSince = noneRuns && tasks.some(({ stopping }) => !stopping) ? (before.startingSince ?? now) : undefined;
+  const hangs = isOverdue && noneRuns && (!noneFailed || isLong(startingSince));
+  return hangs ? halted('has started no task', fresh) : { ...before, busySince, startingSince };
 }
 
 /** A service that fails on other instances too, or has a new revision, says nothing against these. */
