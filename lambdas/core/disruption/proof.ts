@@ -25,9 +25,17 @@ export const withProof = <T>(assessment: Assessment, work: (proof: Proof) => T):
     () => false,
   );
 
+interface GroupState {
+  readonly zones: ZoneCounts;
+  /** With those that drain. */
+  readonly present: ZoneCounts;
+  size: number;
+  onDemand: number;
+}
+
 /** Removals, each proved on top of those before it. */
 export class Proof {
-  private readonly groups = new Map<ManagedGroup, { zones: ZoneCounts; size: number; onDemand: number }>();
+  private readonly groups = new Map<ManagedGroup, GroupState>();
   /** Of services that ECS lets fall to no healthy task: how many tasks are being moved. */
   private readonly moving = new Map<Service, number>();
   /** Hosts that stay, but whose agent is away. */
@@ -53,8 +61,12 @@ export class Proof {
   }
 
   whyUnbalanced({ managed, zone }: Candidate): string | undefined {
-    const unbalances = managed && rebalancesZones(managed.group) && this.stateOf(managed).zones.wouldUnbalance(zone);
-    return unbalances ? `The zones of group ${managed.name} would be out of balance` : undefined;
+    if (!managed || !rebalancesZones(managed.group)) return undefined;
+    // A drain that would tilt the zones is taken back in the end, so it is no excuse for another.
+    const { zones, present } = this.stateOf(managed);
+    return zones.wouldUnbalance(zone, present)
+      ? `The zones of group ${managed.name} would be out of balance`
+      : undefined;
   }
 
   /** Takes the instance out of the room and out of its group, or says why it has to stay. */
@@ -167,13 +179,14 @@ export class Proof {
   }
 
   /** The group as it will be once the drains under way have ended. */
-  private stateOf(managed: ManagedGroup) {
+  private stateOf(managed: ManagedGroup): GroupState {
     return getOrAdd(this.groups, managed, () => {
       const { group, live, desired } = managed;
       const stays = (drain?: Drain) => !drain || drain.phase === 'undoing' || isParked(drain);
       const staying = live.filter(({ id }) => stays(this.assessment.drains.get(id)));
       const size = Math.min(desired, live.length) - (live.length - staying.length);
-      return { zones: new ZoneCounts(group.zones, staying), size, onDemand: onDemandAmong(group, staying) };
+      const [zones, present] = [new ZoneCounts(group.zones, staying), new ZoneCounts(group.zones, live)];
+      return { zones, present, size, onDemand: onDemandAmong(group, staying) };
     });
   }
 }

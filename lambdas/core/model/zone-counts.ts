@@ -36,8 +36,8 @@ export class ZoneCounts {
   }
 
   /** Whether losing an instance here would leave the zones more than one apart, and further apart than they are. */
-  wouldUnbalance(zone: string): boolean {
-    return this.skew(zone) > Math.max(1, this.skew());
+  wouldUnbalance(zone: string, present: ZoneCounts = this): boolean {
+    return this.skew(zone) > Math.max(1, Math.min(this.skew(), present.skew()));
   }
 
   private skew(losing?: string): number {

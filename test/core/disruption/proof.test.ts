@@ -46,6 +46,13 @@ it('a new member that EC2 has not described is not noted as part of the On-Deman
   expect(decided({ group, instances, remembered: { onDemand: ['i-1'] } }).remembered.onDemand).toEqual(['i-1', 'i-3']);
 });
 
+it('a drain that would tilt the zones lets no second instance tilt them as far', () => {
+  const instances = [inZone('b'), inZone('c', {}, { status: 'DRAINING' }), inZone('a'), inZone('a')];
+  const story = { instances, group: { zones: ZONES }, notes: { drains: [drain('i-2')] } };
+  expect(verdictOn(story)).toMatch('out of balance');
+  expect(selected({ ...story, ids: ['i-3', 'i-1'] }).going).toEqual(['i-3', 'i-1']);
+});
+
 it('a removal that fails its last test leaves its room to the next', () => {
   const instances = [inZone('a', { web: 1 }), inZone('a', { api: 1 }, { remaining: { cpu: 0, memoryMiB: 0 } })];
   instances.push(inZone('b', { web: 1, job: 8 }));
