@@ -45,6 +45,10 @@ export const flapping: Checker = (watch) => {
     if (watch.instances.some((one) => one.isOutdated && one.build.fails && workOn(one).length > 0))
       scatteredAt = watch.now;
   });
+  // So do those of a service that fails everywhere.
+  watch.onTick.push(() => {
+    if ([...cluster.services.values()].some(({ outage, spec }) => outage && !spec.daemon)) scatteredAt = watch.now;
+  });
   // AWS does not say whether tasks that are out of reach count when ECS spreads a service, so no proof can know.
   watch.onTick.push(() => {
     if (watch.instances.some((one) => one.status === 'ACTIVE' && !one.agentConnected && workOn(one).length > 0))
@@ -56,13 +60,15 @@ export const flapping: Checker = (watch) => {
   });
   // A task that exits by design restarts anywhere too: a purchase that follows that is not the removal's doing.
   const recycled = new WeakSet<TaskView>();
-  watch.onTick.push(() => {
+  const noteRestarts = () => {
     const started = watch.instances
       .flatMap(workOn)
       .filter((task) => task.spec.exitsAfterSeconds && !recycled.has(task));
     for (const task of started) recycled.add(task);
     if (started.length > 0) for (const spell of spells.values()) spell.shrunk = false;
-  });
+  };
+  watch.onTick.push(noteRestarts);
+  watch.onAct.push(noteRestarts);
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
     if (kind === 'drain' && instance) drainedAt.set(instance.id, watch.now);
     // The tasks that a replacement moves may land in any group's headroom.
