@@ -10,11 +10,14 @@ const FALSE_ROOM_SEEDS = [300, 305];
 const ROTATION_SEEDS = [107, 227];
 const CHEAPER_SEEDS = [111, 159];
 const OVERRIDE_SEEDS = [103, 118];
-/**
- * A placement failure under a crash loop's events, Standby before registering, a second hook, and moved tasks that
- * could take the room of an expected one.
- */
-const RARE_SEEDS = [44, 182, 376, 301_594];
+const RARE_SEEDS = Object.values({
+  "a placement failure under a crash loop's events": 44,
+  'Standby before registering': 182,
+  'a second hook': 376,
+  'moved tasks that could take the room of an expected one': 301_594,
+  'a trial instance that looks spare while ECS backs off': 1_400_231,
+  'several services that would each try the same group': 1_400_279,
+});
 
 test.each([
   ...SEEDS,

@@ -3,6 +3,7 @@
 import type { Assessment } from '../assess';
 import { isProbing, mayProbe } from '../assess/launches';
 import { placementFailureOf } from '../assess/service-events';
+import { isDaemon } from '../drain/blockers';
 import { addChoice, cheapestOf, choicesFor } from '../launch/choices';
 import type { Growth } from '../launch/growth';
 import { packTasks } from '../launch/pack-tasks';
@@ -104,7 +105,8 @@ function addOnPlacementFailure(assessment: Assessment, growths: readonly Growth[
     const cheapestIn = (some: readonly Growth[]) => cheapestOf(choicesFor(some, workload, mightFit));
     // ECS does not repeat itself for six hours, so after a miss its standing complaint will do for another group.
     const triesNext = missesOf(records) > 0 && placementFailureOf(service) !== undefined;
-    const next = triesNext ? cheapestIn(growths.filter((growth) => !recordOf(growth)?.misses)) : undefined;
+    const isUntried = (growth: Growth) => !recordOf(growth)?.misses && !hasIdleArrival(assessment, growth, workload);
+    const next = triesNext ? cheapestIn(growths.filter(isUntried)) : undefined;
     // ECS may not have tried the newest instance yet, nor one that we launched for it and have removed again.
     const isCurrent = (placementFailures.get(service) ?? 0) > Math.max(newest, ...records.map(({ at }) => at));
     const mayRetry = isCurrent && missesOf(records) < MOST_LAUNCHES_ON_PLACEMENT_FAILURE;
@@ -112,4 +114,16 @@ function addOnPlacementFailure(assessment: Assessment, growths: readonly Growth[
     const need = { purpose: 'placementFailure', reason: `ECS says that it cannot place ${name}` } as const;
     if (addChoice(next ?? (mayRetry ? cheapestIn(open) : undefined), need, workload)) return;
   }
+}
+
+/** One that came since the first launch for these tasks, perhaps for others. A second would show no more than it does. */
+function hasIdleArrival(assessment: Assessment, { managed }: Growth, workload: Workload): boolean {
+  const { layout } = assessment;
+  const since = Math.min(...launchesFor(assessment, workload).map(({ at }) => at));
+  return managed.live.some(({ id }) => {
+    const host = layout.hosts.get(id);
+    if (!host || host.registeredAt <= since || !layout.room.isOpen(host)) return false;
+    const isUnused = host.tasks.every((task) => isDaemon(task, layout.workloads.services));
+    return isUnused && (host.assigned.includes(workload) || mightFit(host, workload));
+  });
 }

@@ -55,10 +55,18 @@ export function proposalsOf(assessment: Assessment, { among, mayPark, whyKept }:
   return { disruptions: [...parkings, ...bestSavingFirst(assessment, byLoad).map(scaleInOf)], kept };
 }
 
-function whyNotSpare({ layout, groups }: Assessment, { managed, host }: Required<Candidate>): string | undefined {
+function whyNotSpare(
+  { layout, groups, launches }: Assessment,
+  { managed, host }: Required<Candidate>,
+): string | undefined {
   const { name, whyNotShrunk, directLaunches, memory } = managed;
   if (whyNotShrunk) return whyNotShrunk;
   if (onItsWay(managed) + directLaunches.onTheirWay.length > 0) return `Group ${name} has instances on their way`;
+  // Without it the launch could not be judged, and would be made again.
+  const trial = launches.find(
+    (one) => one.group === name && one.awaited && one.waitingTasksOf && one.at < host.registeredAt,
+  );
+  if (trial) return `It was launched for ${trial.waitingTasksOf}, whose tasks still wait`;
   if (memory.replacing) return `Group ${name} is having instances replaced`;
   if (groups.some((other) => other.memory.replacing?.found?.groups.includes(name))) {
     return `Group ${name} has successors for another group's instances`;
