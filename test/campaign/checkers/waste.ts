@@ -4,6 +4,8 @@ import { type GroupView, type InstanceView, instanceType, type ServiceView } fro
 import { successorsFor } from '../replacing';
 import { type Checker, liveIn, MINUTE, READ_LASTS_MS, type Watch } from '../watch';
 
+const RAISE_SHOWS_MS = MINUTE / 2 + READ_LASTS_MS.group;
+
 const total = (numbers: number[]) => numbers.reduce((sum, each) => sum + each, 0);
 
 /** The most tasks that each service has wanted. */
@@ -17,6 +19,7 @@ export const waste: Checker = (watch) => {
   for (const listeners of [watch.onTick, watch.onDisturbed]) listeners.push(() => cluster.groups.forEach(sample));
   const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
   const tokens = new Set<string | undefined>();
+  const raises = new Map<GroupView, { at: number; to?: number }>();
 
   watch.onAct.push(({ kind, group, input, summary }) => {
     if (!group) return;
@@ -26,6 +29,10 @@ export const waste: Checker = (watch) => {
     if (kind === 'fleet' && !tokens.has(input.ClientToken))
       bought = input.TargetCapacitySpecification?.TotalTargetCapacity ?? 0;
     tokens.add(input.ClientToken);
+    // Allowance: after our own terminations, the group reads just as it would if our last raise did not show yet.
+    const last = raises.get(group);
+    if (kind === 'resize' && bought > 0) raises.set(group, { at: watch.now, to: input.DesiredCapacity });
+    if (kind === 'resize' && last?.to === input.DesiredCapacity && watch.isTooRecent(last?.at, RAISE_SHOWS_MS)) return;
     // Allowance: a person resized the group after the read that the plan rests on.
     if (bought <= 0 || watch.isTooRecent(watch.disturbedAt(group.name), READ_LASTS_MS.cluster)) return;
 
