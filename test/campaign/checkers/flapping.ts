@@ -60,12 +60,15 @@ export const flapping: Checker = (watch) => {
   });
   // A task that exits by design restarts anywhere too: a purchase that follows that is not the removal's doing.
   const recycled = new WeakSet<TaskView>();
+  let restartedAt = 0;
   const noteRestarts = () => {
     const started = watch.instances
       .flatMap(workOn)
       .filter((task) => task.spec.exitsAfterSeconds && !recycled.has(task));
     for (const task of started) recycled.add(task);
-    if (started.length > 0) for (const spell of spells.values()) spell.shrunk = false;
+    if (started.length === 0) return;
+    restartedAt = watch.now;
+    for (const spell of spells.values()) spell.shrunk = false;
   };
   watch.onTick.push(noteRestarts);
   watch.onAct.push(noteRestarts);
@@ -91,8 +94,8 @@ export const flapping: Checker = (watch) => {
         isTooSmall || (group.desired >= group.max && waitingIn(watch).some((one) => couldRun(group, one)));
       // Each round of replacements buys, and may leave spare instances. It is no flap while those that are due do go.
       if (isDue(instance) || makesWay) Object.assign(spell, { shrunk: false, buyBacks: 0 });
-      // Allowance: it was chosen under the demand of an earlier spell.
-      else if ((drainedAt.get(instance.id) ?? watch.now) >= spell.since) spell.shrunk = true;
+      // Allowance: it was chosen under the demand of an earlier spell, or before such a restart.
+      else if ((drainedAt.get(instance.id) ?? watch.now) >= Math.max(spell.since, restartedAt)) spell.shrunk = true;
     }
     const buys = kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired);
     if (!buys) return;
