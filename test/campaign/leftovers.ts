@@ -80,7 +80,8 @@ export function plainlySpareIn(group: GroupView): string[] {
   const live = liveIn(group);
   const inZone = (zone: string) => live.filter((each) => each.zone === zone).length;
   const fullest = Math.max(...group.zones.map(inZone));
-  if (group.desired <= group.min) return [];
+  const draining = live.filter(({ status }) => status === 'DRAINING').length;
+  if (group.desired - draining <= group.min) return [];
   const isAtBase = live.filter(({ purchase }) => purchase === 'on-demand').length <= (group.spec.onDemandBase ?? 0);
   return live
     .filter((each) => each.purchase === 'spot' || !isAtBase)
