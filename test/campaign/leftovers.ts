@@ -80,9 +80,9 @@ export function plainlySpareIn(group: GroupView): string[] {
   const live = liveIn(group);
   const inZone = (zone: string) => live.filter((each) => each.zone === zone).length;
   const fullest = Math.max(...group.zones.map(inZone));
-  const draining = live.filter(({ status }) => status === 'DRAINING').length;
-  if (group.desired - draining <= group.min) return [];
-  const isAtBase = live.filter(({ purchase }) => purchase === 'on-demand').length <= (group.spec.onDemandBase ?? 0);
+  const staying = live.filter(({ status }) => status !== 'DRAINING');
+  if (group.desired - (live.length - staying.length) <= group.min) return [];
+  const isAtBase = staying.filter(({ purchase }) => purchase === 'on-demand').length <= (group.spec.onDemandBase ?? 0);
   return live
     .filter((each) => each.purchase === 'spot' || !isAtBase)
     .filter((each) => each.agentConnected && inZone(each.zone) === fullest)

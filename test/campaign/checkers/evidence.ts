@@ -17,6 +17,9 @@ export const couldRun = ({ spec }: GroupView, { taskSpec }: ServiceView) =>
 export const runaway: Checker = (watch) => {
   /** For each group: our purchases while nobody else changed anything, tasks waited, and no new instance got one. */
   const spells = new Map<GroupView, { since: number; purchases: number; boughtAt?: number }>();
+  const isDue = ({ isOutdated, purchase }: InstanceView, { tags }: GroupView) =>
+    (isOutdated && watch.simulation.settings.replaceOutdated) ||
+    tags['ecs-headroom:spot'] === (purchase === 'spot' ? 'no-spot' : 'use-spot');
   const used = new WeakSet<InstanceView>();
   watch.onTick.push(() => {
     const firstUsed = watch.instances.filter((instance) => !used.has(instance) && workOn(instance).length > 0);
@@ -29,9 +32,9 @@ export const runaway: Checker = (watch) => {
   });
 
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
-    // A successor has done its job once an outdated instance goes for it.
-    const rotated = kind === 'terminate' && group && instance?.isOutdated && spells.get(group);
-    if (rotated && rotated.purchases > 0 && watch.simulation.settings.replaceOutdated) rotated.purchases--;
+    // A successor has done its job once the instance that it replaces has gone.
+    const replaced = kind === 'terminate' && group && instance && isDue(instance, group) && spells.get(group);
+    if (replaced && replaced.purchases > 0) replaced.purchases--;
     if (!group || !(kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired))) return;
     const spell = spells.get(group) ?? { since: watch.now, purchases: 0 };
     spells.set(group, spell);

@@ -50,7 +50,9 @@ export const kills: Checker = (watch) => {
     // Allowance: it registered, or a person reactivated it, and it got its first task after our last look.
     if (watch.isTooRecent(busySince(instance), READ_LASTS_MS.instance)) return;
     if (kind === 'terminate') watch.fail('kills', `${summary} before its tasks had stopped`);
-    const waited = heldFor(watch.spotNoticeAt.get(instance.id) ?? endingSince(instance));
+    const waited = heldFor(
+      Math.min(watch.spotNoticeAt.get(instance.id) ?? Infinity, endingSince(instance) ?? Infinity),
+    );
     if (kind === 'release' && endingSince(instance) && waited < settings.terminationHoldHours * 60 * MINUTE) {
       watch.fail('kills', `${summary} before its tasks had stopped or the hold was over`);
     }
