@@ -10,6 +10,20 @@ const total = (numbers: number[]) => numbers.reduce((sum, each) => sum + each, 0
 
 /** The most tasks that each service has wanted. */
 const peaks = new WeakMap<ServiceView, number>();
+const recentCounts = new WeakMap<ServiceView, { at: number; desired: number }[]>();
+/** A boot and a poll, and half as much again under `speed`. */
+const GROWTH_MINUTES = 6;
+
+/** A count that has risen twice in three minutes may go on at that rate. */
+function growthOf(service: ServiceView, now: number): number {
+  const lately = [...(recentCounts.get(service) ?? []), { at: now, desired: service.desired }].filter(
+    ({ at }) => now - at <= 3 * MINUTE,
+  );
+  recentCounts.set(service, lately);
+  const rises = lately.map(({ desired }, index) => desired - (lately[index - 1]?.desired ?? desired));
+  const steps = rises.filter((rise) => rise > 0);
+  return steps.length < 2 ? 0 : (total(steps) / 2) * GROWTH_MINUTES;
+}
 
 export const waste: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
@@ -79,7 +93,8 @@ function mostNeeded(watch: Watch, group: GroupView): number {
   // At most the surge of every service at once, and a slot each for the largest in CPU and in memory.
   // A count that has fallen may rebound to its peak, with a margin as large.
   for (const service of services) peaks.set(service, Math.max(service.desired, peaks.get(service) ?? 0));
-  const likely = (service: ServiceView) => 2 * (peaks.get(service) ?? 0) - service.desired;
+  const likely = (service: ServiceView) =>
+    Math.max(2 * (peaks.get(service) ?? 0) - service.desired, growthOf(service, watch.now));
   const expected = settings.optimizeFor ? instancesFor(likely) + 2 : 0;
   const slots = expected + (keepsHeadroom ? settings.headroomTasks * group.zones.length : 0);
   // A group launches into its emptiest zone, so reaching a given one takes launches into the others.
