@@ -1,10 +1,16 @@
 // The proof moves the tasks of one instance after another. ECS moves those of instances that drain together in any order.
 
 import type { Assessment } from '../assess';
-import { gather, isPresent } from '../util/lists';
+import type { Host } from '../placement/host';
+import type { Room } from '../placement/room';
+import type { Workload } from '../placement/workload';
+import { gather, isPresent, sumOf } from '../util/lists';
 import { type Candidate, isBusy } from './candidates';
 import type { Disruption } from './method';
-import { mightLoseZone } from './worst-case';
+import { againstSecondZone } from './worst-case';
+
+/** The whole load is placed for each service at risk. Beyond this many tasks in all, a smaller wave is the quicker answer. */
+const MOST_PLACED = 5000;
 
 /** The first so many, since each was proved on top of those before it. One busy instance can always start. */
 export function safeTogether(assessment: Assessment, proved: readonly Disruption[]): readonly Disruption[] {
@@ -21,4 +27,39 @@ function risksZone({ layout }: Assessment, candidates: readonly Candidate[]): bo
     host && !layout.leaving.has(host) ? [...tasks.map((task) => layout.workloads.ofTask(task)), ...host.assigned] : [],
   );
   return mightLoseZone(layout.room, hosts, load.filter(isPresent));
+}
+
+/** Whether a service could be left in one zone if these hosts closed at once, and its own tasks moved last. */
+function mightLoseZone(room: Room, hosts: readonly Host[], load: readonly Workload[]): boolean {
+  const zonesOf = ({ taskGroup }: Workload) => [...room.spreadOf(taskGroup).keys()];
+  const tryOut = (trial: () => boolean) => room.attempt(trial, () => false);
+  const spreadOut = [...new Set(load)].filter((kind) => zonesOf(kind).length > 1);
+  return tryOut(() => {
+    for (const host of hosts) room.close(host);
+    const atRisk = gather(spreadOut, (kind) => {
+      const left = zonesOf(kind);
+      const staysIn = left.length > 1 ? [] : left.length > 0 ? left : room.zoneNames();
+      return staysIn.filter((zone) => !hasAmpleRoomOutside(room, zone, kind, load)).map((zone) => ({ kind, zone }));
+    });
+    if (atRisk.length * load.length > MOST_PLACED) return true;
+    return atRisk.some(({ kind, zone }) =>
+      againstSecondZone(room, load, kind, zone).some(({ order, tieBreak }) =>
+        tryOut(() => {
+          for (const workload of order) room.place(workload, tieBreak);
+          return zonesOf(kind).length < 2;
+        }),
+      ),
+    );
+  });
+}
+
+/** There are more places for the task than the whole load could take, with one lost to rounding on each host used. */
+function hasAmpleRoomOutside(room: Room, zone: string, kind: Workload, load: readonly Workload[]): boolean {
+  const others = room.zoneNames().filter((one) => one !== zone);
+  const isCounted = kind.awsvpc || kind.gpus !== 0 || kind.ports.length > 0;
+  const placesOf = ({ cpu, memoryMiB }: Workload) =>
+    Math.max(kind.cpu && cpu / kind.cpu, kind.memoryMiB && memoryMiB / kind.memoryMiB, Number(isCounted));
+  const hosts = sumOf(others, (one) => room.hostsIn(one));
+  const taken = Math.ceil(sumOf(load, placesOf)) + Math.min(hosts, load.length);
+  return sumOf(others, (one) => room.slotsIn(one, kind, taken + 1)) > taken;
 }

@@ -44,29 +44,8 @@ export function moveInTheWorstCase(move: Move): string | undefined {
   return tryOut({ order, tieBreak: againstFit(room, atRisk) }, true);
 }
 
-/** Whether a service could be left in one zone if these hosts closed at once, and its own tasks moved last. */
-export function mightLoseZone(room: Room, hosts: readonly Host[], load: readonly Workload[]): boolean {
-  const zonesOf = ({ taskGroup }: Workload) => [...room.spreadOf(taskGroup).keys()];
-  const tryOut = (trial: () => boolean) => room.attempt(trial, () => false);
-  const endsUpIn = (kind: Workload, zone: string) =>
-    againstSecondZone(room, load, kind, zone).some(({ order, tieBreak }) =>
-      tryOut(() => {
-        for (const workload of order) room.place(workload, tieBreak);
-        return zonesOf(kind).length < 2;
-      }),
-    );
-  const spreadOut = [...new Set(load)].filter((kind) => zonesOf(kind).length > 1);
-  return tryOut(() => {
-    for (const host of hosts) room.close(host);
-    return spreadOut.some((kind) => {
-      const left = zonesOf(kind);
-      return left.length < 2 && (left.length > 0 ? left : room.zoneNames()).some((zone) => endsUpIn(kind, zone));
-    });
-  });
-}
-
 /** The others take the last room that it has outside the one zone in which it stays. */
-function againstSecondZone(room: Room, load: readonly Workload[], kind: Workload, staysIn: string): MoveOrder[] {
+export function againstSecondZone(room: Room, load: readonly Workload[], kind: Workload, staysIn: string): MoveOrder[] {
   const order = smallestFirst(room, load);
   const tieBreak = againstTask(room, kind, staysIn);
   return [order, order.toReversed()].map((one) => ({ order: withLast(one, kind), tieBreak }));
