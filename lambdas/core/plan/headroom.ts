@@ -40,10 +40,15 @@ export function planHeadroom(assessment: Assessment, before: readonly Growth[]):
       MOST_DETOUR_ROUNDS * (slot.zones.size - 1),
     );
   const lacking = [...free.zonesLackingAny].sort();
-  const needed = lacking.length > 0 && headroom.slots.some((slot) => choiceFor(before, slot));
+  const slots = lacking.length > 0 ? headroom.slots : [];
+  const toGrow = slots.flatMap((slot) => choiceFor(before, slot)?.growth.managed.name ?? []);
+  const needed = toGrow.length > 0;
   const forExpected = withExpectedTasks(assessment, before);
   const isAwaited = forExpected.some(({ planned }, index) => planned.length > (before[index]?.planned.length ?? 0));
-  const { isTime, loop } = timing(assessment, isGrowing(before), isAwaited || needed, lacking);
+  const { isTime, loop } = timing(assessment, isGrowing(before), isAwaited || needed, {
+    zones: lacking,
+    groups: toGrow,
+  });
   if (!isTime) return { growths: before, zonesToRefill: needed ? lacking : [], loop };
   if (!needed) return { growths: forExpected, zonesToRefill: [], loop };
 
@@ -79,8 +84,11 @@ function afterMisses({ launches, layout, now }: Assessment, slot: Slot, choices:
   });
 }
 
+/** The zones that lack headroom, and the groups that would launch it. */
+type Target = Record<'zones' | 'groups', readonly string[]>;
+
 /** Whether the cooldown, and with `upStrategy=gracefully` the wait-loop, let the launch go now. */
-function timing(assessment: Assessment, joinsLaunch: boolean, needed: boolean, zones: readonly string[]) {
+function timing(assessment: Assessment, joinsLaunch: boolean, needed: boolean, { zones, groups }: Target) {
   const { settings, memory, notes, cluster, layout, now, trigger } = assessment;
   const loop = new WaitLoop(assessment, 'up');
   const figures = { zonesWithoutHeadroom: zones };
@@ -98,9 +106,10 @@ function timing(assessment: Assessment, joinsLaunch: boolean, needed: boolean, z
   }
   if (!needed || trigger.preview) return { isTime: needed, loop: loop.unchanged() };
   // The group still counts a draining instance when it picks a zone, and would be out of balance once that has gone.
-  // Replacements may follow each other for hours, so only those in the zones that lack headroom are waited for.
-  const isAboutToGo = ({ instanceId, cause, phase, startedAt }: Drain) => {
-    const isInTheWay = CAUSES[cause].scaleIn || zones.includes(layout.hosts.get(instanceId)?.zone ?? '');
+  // Replacements may follow each other for hours, so only those in the very group and zone are waited for.
+  const isAboutToGo = ({ instanceId, group = '', cause, phase, startedAt }: Drain) => {
+    const isInTheWay =
+      CAUSES[cause].scaleIn || (groups.includes(group) && zones.includes(layout.hosts.get(instanceId)?.zone ?? ''));
     const isOurs = CAUSES[cause].chosen && endsInTermination(cause);
     return isInTheWay && isOurs && phase === 'draining' && now - startedAt < DRAIN_GRACE_MS;
   };

@@ -173,6 +173,7 @@ describe('headroom that zone a lacks', () => {
     ['waits for a scale-in', 'b', {}, false],
     ['waits for a replacement in that zone', 'a', { cause: 'replace' }, false],
     ['does not wait for one in another zone', 'b', { cause: 'replace' }, true],
+    ['does not wait for one in another group', 'a', { cause: 'replace', group: 'other' }, true],
     ['does not wait for a slow one', 'a', { cause: 'replace', startedAt: NOW - 180_000 }, true],
     ['does not wait for an interrupted instance', 'a', { cause: 'spotInterruption' }, true],
   ])('%s', (_, letter, record, isBought) => {
