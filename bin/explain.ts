@@ -37,6 +37,10 @@ export function explanationOf(assessment: LiveAssessment, name: string, { histor
   const since = memory.services?.find((each) => each.name === name)?.waitingSince;
   const waiting = waitsOf(assessment, name);
   const [event] = service.events;
+  const namesIt = ({ subject, reason }: HistoryEntry) => subject === name || reason.split(/[^\w-]+/).includes(name);
+  // A failed launch names its group alone.
+  const heldItUp = ({ action, at }: HistoryEntry) =>
+    action === 'launchFailed' && cause?.capacity && since !== undefined && at >= since;
   return {
     cluster: cluster.name,
     service: name,
@@ -48,7 +52,7 @@ export function explanationOf(assessment: LiveAssessment, name: string, { histor
     lastEvent: event ? { at: iso(event.at), message: event.message } : null,
     lastStop: lastStop ?? null,
     done: history
-      .filter(({ subject, reason }) => subject === name || reason.split(/[^\w-]+/).includes(name))
+      .filter((entry) => namesIt(entry) || heldItUp(entry))
       .slice(0, MOST_ACTIONS)
       .reverse()
       .map(({ at, action, subject, count, reason, dryRun }) => ({

@@ -7,6 +7,7 @@ import { isProtected } from '../../lambdas/core/model/groups';
 import { ALARM_PROCESS, ECS_POLICY } from '../../lambdas/core/names';
 import { commandsToUnprotect } from '../../lambdas/core/preview';
 import { mapConcurrently } from '../../lambdas/core/util/concurrently';
+import { MINUTE } from '../../lambdas/core/util/time';
 import type { LiveAssessment } from '../assessment';
 import { type Finding, onGroup, problem, quoted, warning } from './finding';
 
@@ -47,6 +48,10 @@ export function* checkProtection({ cluster }: LiveAssessment): Iterable<Finding>
 export function* checkLimits({ cluster, groups }: LiveAssessment): Iterable<Finding> {
   for (const group of cluster.groups) yield* limitsOf(group);
   for (const { name, memory } of groups) {
+    if (memory.slowBootMs) {
+      const message = `Instances of group ${name} take ${Math.ceil(memory.slowBootMs / MINUTE)} minutes to register.`;
+      yield warning(message, 'Raise launchTimeoutMinutes, or make them boot faster.');
+    }
     if (!memory.launchBackoff) continue;
     const fix = "Read the group's activity history. If instances start but never register, read their ECS agent's log.";
     yield problem(`The last launches in group ${name} failed: ${memory.launchBackoff.reason}`, fix);

@@ -2,6 +2,7 @@
 
 import type { Group } from '../core/model/cluster';
 import { isHeld, isLive } from '../core/model/groups';
+import { groupIn } from '../core/model/memory';
 import type { Drain } from '../core/model/records';
 import { HOOK_HEARTBEAT_SECONDS, METRICS } from '../core/names';
 import { messageOf } from '../core/util/errors';
@@ -42,8 +43,10 @@ async function pollCluster(tools: DecisionTools, cluster: string): Promise<void>
     );
   const steps = settings.dryRun ? [decide] : [decide, () => cleanUp(tools, cluster, groups, drains)];
   await forEach(steps, (step) => step());
-  const instances = sumOf(groups, ({ members }) => members.filter(isLive).length);
-  const { failedReads } = (await store.leases.peek(cluster)).memory ?? {};
+  const { memory = {} } = await store.leases.peek(cluster);
+  const { failedReads } = memory;
+  const ours = groups.filter(({ name }) => groupIn(memory, name).belongs !== false);
+  const instances = sumOf(ours, ({ members }) => members.filter(isLive).length);
   // Nothing is removed meanwhile. Without the metric, the alarm on the poll sounds.
   if (failedReads && clock.now() - failedReads.since >= UNREADABLE_FOR_MS) {
     telemetry.log('error', 'The cluster cannot be read in full', { cluster, error: failedReads.reason });

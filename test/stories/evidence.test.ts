@@ -89,8 +89,11 @@ it('instances that always outlast the timeout are found to be slow, and the sett
     groups: [{ desired: 3, bootSeconds: 420 }],
     services: [web(12, { changes: [{ atMinute: 1, desired: 24 }] })],
   });
-  await told.run(24);
+  await told.run(7);
+  expect((await cli(['explain', 'web'], told)).stdout).toContain('did not register within 3 minutes');
+  await told.run(17);
   expect(await told.figures()).toMatchObject({ finalWaitingTasks: 0, tasksKilled: 0 });
+  expect((await cli(['doctor'], told)).stdout).toContain('Raise launchTimeoutMinutes');
   expect((await report(['status'], told)).warnings.join()).toMatch(/take [78] minutes.*Raise launchTimeoutMinutes/);
 });
 
@@ -108,18 +111,32 @@ it('an interface limit that is lower than ours is learned, bought for, and kept 
   expect(await figures()).toMatchObject({ launches: 3, finalInstances: 4, tasksMoved: 0 });
 });
 
-it('a task that ECS refuses in one group is tried in the next, without a new complaint', async () => {
-  const { cluster, run, history } = await story({
-    settings: NO_HEADROOM,
-    groups: [{ desired: 3 }, { name: 'large', instanceTypes: ['r5.xlarge'], desired: 0 }],
+describe('a task that ECS refuses in one group, for a reason that none of its replies shows', () => {
+  const groups = [{ desired: 3 }, { name: 'large', instanceTypes: ['r5.xlarge'], desired: 0 }];
+  const refuse = (cluster) => {
+    cluster.services.get('web').primary.demand.queries.push(({ type }) => type.name === 'r5.xlarge');
+    cluster.setDesired('web', 10);
+  };
+
+  it('is tried in the next without a new complaint, and keeps the instance that it gets', async () => {
+    const { cluster, run, history, figures } = await story({ settings: NO_HEADROOM, groups });
+    await run(1);
+    refuse(cluster);
+    await run(12);
+    expect(cluster.services.get('web')?.running).toBe(10);
+    await run(30);
+    expect((await history('launch')).map(({ subject }) => subject)).toEqual(['main', 'large']);
+    expect(await figures()).toMatchObject({ finalInstances: 4, tasksMoved: 0 });
   });
-  await run(1);
-  // A demand that no reply of ECS shows.
-  cluster.services.get('web').primary.demand.queries.push(({ type }) => type.name === 'r5.xlarge');
-  cluster.setDesired('web', 10);
-  await run(12);
-  expect((await history('launch')).map(({ subject }) => subject)).toEqual(['main', 'large']);
-  expect(cluster.services.get('web')?.running).toBe(10);
+
+  it("is not forgotten when another service's instance registers after the complaint", async () => {
+    const services = [web(9), web(0, { name: 'api', cpu: 2048, changes: [{ atMinute: 1, desired: 1 }] })];
+    const { cluster, run } = await story({ settings: NO_HEADROOM, groups, services });
+    await run(2);
+    refuse(cluster);
+    await run(16);
+    expect(cluster.services.get('web')?.running).toBe(10);
+  });
 });
 
 it('headroom alone buys no GPU instance, and a waiting task does', async () => {
@@ -150,6 +167,7 @@ it("a tagged group whose instances are not in the cluster is somebody else's", a
   for (const id of [...brokers.instances.keys()]) brokers.terminateInstance(id);
   await run(15);
   expect(writes()).toEqual([]);
+  expect(told.platform.journal.metrics.findLast(({ name }) => name === 'Instances').value).toBe(3);
   expect((await report(['status'], told)).warnings.join()).toMatch(/brokers has the cluster's tag.*left alone/);
 });
 

@@ -48,10 +48,12 @@ export function whyIrreplaceable(assessment: Assessment, host: Host, tasks: read
 }
 
 function whyNotStarting(assessment: Assessment, service: Service): string | undefined {
-  const { notes, now } = assessment;
+  const { notes, launches, now } = assessment;
   const { name, desired } = service;
   const undone = notes.drainBackoffs.find((one) => one.service === name && isBackingOff(one, now));
   if (undone) return `The drain of ${undone.instanceId} was undone: ${undone.reason}`;
+  const refusal = launches.find(({ waitingTasksOf, refused }) => refused && waitingTasksOf === name);
+  if (refusal) return `ECS has left room for ${name} in group ${refusal.group} unused, so its task might find none`;
   if (runningTasksOf(service) >= desired) return undefined;
   if (startFailureOf(service)) return `${name} is failing to start tasks`;
   // ECS says so only after many failures, and each drain until then would cost such a service a working task.

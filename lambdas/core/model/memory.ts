@@ -51,6 +51,8 @@ export type LaunchRecord = Readonly<{
   placed?: number;
   /** It has not been judged yet. */
   awaited: boolean;
+  /** We saw room on its instances, and ECS did not use it. This outlasts the need if another group has met that. */
+  refused?: boolean;
   misses?: Backoff;
 }>;
 

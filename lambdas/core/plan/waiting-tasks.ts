@@ -2,7 +2,9 @@
 
 import type { Assessment } from '../assess';
 import { isProbing, mayProbe } from '../assess/launches';
+import { PLACES_MS } from '../assess/launches/verdicts';
 import { placementFailureOf } from '../assess/service-events';
+import { LONGEST_ECS_BACKOFF_MS } from '../assess/storms/evidence';
 import { isDaemon } from '../drain/blockers';
 import { addChoice, cheapestOf, choicesFor } from '../launch/choices';
 import type { Growth } from '../launch/growth';
@@ -109,21 +111,34 @@ function addOnPlacementFailure(assessment: Assessment, growths: readonly Growth[
     const next = triesNext ? cheapestIn(growths.filter(isUntried)) : undefined;
     // ECS may not have tried the newest instance yet, nor one that we launched for it and have removed again.
     const isCurrent = (placementFailures.get(service) ?? 0) > Math.max(newest, ...records.map(({ at }) => at));
-    const mayRetry = isCurrent && missesOf(records) < MOST_LAUNCHES_ON_PLACEMENT_FAILURE;
+    const mayRetry =
+      (isCurrent || isUnanswered(assessment, workload)) && missesOf(records) < MOST_LAUNCHES_ON_PLACEMENT_FAILURE;
     const open = growths.filter((growth) => !isBackingOff(recordOf(growth)?.misses, now));
     const need = { purpose: 'placementFailure', reason: `ECS says that it cannot place ${name}` } as const;
     if (addChoice(next ?? (mayRetry ? cheapestIn(open) : undefined), need, workload)) return;
   }
 }
 
-/** One that came since the first launch for these tasks, perhaps for others. A second would show no more than it does. */
+/** Instances that came for others have outdated the complaint. But the tasks still wait, beside room that is not new. */
+function isUnanswered(assessment: Assessment, workload: Workload): boolean {
+  const { layout, placementFailures, overdue, now } = assessment;
+  const { service, name } = workload;
+  if (!service || !placementFailures.has(service) || !overdue.has(name)) return false;
+  if (launchesFor(assessment, workload).some(({ at, misses }) => misses || now - at < LONGEST_ECS_BACKOFF_MS))
+    return false;
+  const settled = [...layout.hosts.values()].filter(({ registeredAt }) => now - registeredAt >= PLACES_MS);
+  return settled.some((host) => hasRoomFor(assessment, host, workload));
+}
+
+const hasRoomFor = ({ layout }: Assessment, host: Host, workload: Workload): boolean =>
+  layout.room.isOpen(host) && (host.assigned.includes(workload) || mightFit(host, workload));
+
+/** One has just come, perhaps for other tasks. For a while it serves as the group's trial for these too. */
 function hasIdleArrival(assessment: Assessment, { managed }: Growth, workload: Workload): boolean {
-  const { layout } = assessment;
-  const since = Math.min(...launchesFor(assessment, workload).map(({ at }) => at));
+  const { layout, now } = assessment;
   return managed.live.some(({ id }) => {
     const host = layout.hosts.get(id);
-    if (!host || host.registeredAt <= since || !layout.room.isOpen(host)) return false;
-    const isUnused = host.tasks.every((task) => isDaemon(task, layout.workloads.services));
-    return isUnused && (host.assigned.includes(workload) || mightFit(host, workload));
+    if (!host || now - host.registeredAt >= PLACES_MS || !hasRoomFor(assessment, host, workload)) return false;
+    return host.tasks.every((task) => isDaemon(task, layout.workloads.services));
   });
 }

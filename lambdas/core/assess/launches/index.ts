@@ -9,7 +9,7 @@ import { groupBy } from '../../util/lists';
 import { HOUR, MINUTE, timeOfDay } from '../../util/time';
 import { nameSome } from '../../util/words';
 import type { LaunchFacts, Verdict } from './verdicts';
-import { judgeForHeadroom, judgeForTasks } from './verdicts';
+import { isStillRefused, judgeForHeadroom, judgeForTasks } from './verdicts';
 
 const FOR_TASKS: BackoffPolicy = { firstMs: 10 * MINUTE, longestMs: 30 * MINUTE };
 const FOR_HEADROOM: BackoffPolicy = { firstMs: 10 * MINUTE, longestMs: HOUR };
@@ -34,23 +34,26 @@ export function assessLaunches(facts: LaunchFacts) {
     const workloads = (waiting.get(name ?? '') ?? []).map(({ workload }) => workload);
     const launch = { record, managed, arrived };
     const verdict = name ? judgeForTasks(facts, launch, name, workloads) : judgeForHeadroom(facts, launch);
-    const next = after(record, verdict, now);
+    const next = after(facts, record, verdict);
     if (next) launches.push(next);
-    if (next && next.misses !== record.misses && (name || isBackingOff(next.misses, now))) missed.push(next);
+    if (next?.misses && next.misses !== record.misses && (name || isBackingOff(next.misses, now))) missed.push(next);
   }
   const warnings = launches.filter(isProbing).map((record) => `${describeMisses(record, now)}.`);
   return { launches, notices: noticesOf(missed), warnings };
 }
 
-function after(record: LaunchRecord, verdict: Verdict, now: number): LaunchRecord | undefined {
+function after(facts: LaunchFacts, record: LaunchRecord, verdict: Verdict): LaunchRecord | undefined {
+  const { now } = facts;
   if (verdict === 'hit') return undefined;
   const settled = { ...record, awaited: false };
   // Demand that comes and goes must not start the purchases over each time.
-  if (verdict === 'needPassed') return isBackingOff(record.misses, now) ? settled : undefined;
+  if (verdict === 'needPassed' && isBackingOff(record.misses, now)) return settled;
+  if (verdict === 'needPassed') return isStillRefused(facts, record) ? { ...settled, misses: undefined } : undefined;
   if (verdict === 'tooEarly' || !record.awaited) return record;
   if (verdict === 'inconclusive') return settled;
   const policy = record.waitingTasksOf ? FOR_TASKS : FOR_HEADROOM;
-  return { ...settled, misses: backOff(record.misses, { ...policy, ...verdict }, now, verdict.reason) };
+  const misses = backOff(record.misses, { ...policy, ...verdict }, now, verdict.reason);
+  return { ...settled, misses, refused: verdict.refused };
 }
 
 /** Its misses have earned a wait. Until a launch helps, each further one is as small as can be. */

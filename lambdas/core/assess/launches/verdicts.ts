@@ -1,5 +1,6 @@
 // Whether one launch gave what it was for.
 
+import type { Task } from '../../model/cluster';
 import { isEnding } from '../../model/groups';
 import type { Inputs } from '../../model/inputs';
 import type { LaunchRecord } from '../../model/memory';
@@ -7,7 +8,7 @@ import { placedTasksOf } from '../../model/services';
 import { ZoneCounts } from '../../model/zone-counts';
 import { type Host, mightFit, reserve, suits, timesInto } from '../../placement/host';
 import type { Workload } from '../../placement/workload';
-import { MINUTE } from '../../util/time';
+import { HOUR, MINUTE } from '../../util/time';
 import type { Forecast } from '../forecast';
 import { type ManagedGroup, samplesIn } from '../groups';
 import type { Headroom } from '../headroom';
@@ -19,7 +20,9 @@ import type { ServiceStates } from '../service-state';
 /** How long a group may take to show what it has been asked for. */
 const SHOWS_MS = MINUTE;
 /** How long ECS may take to use a new instance. */
-const PLACES_MS = 3 * MINUTE;
+export const PLACES_MS = 3 * MINUTE;
+/** ECS may only have been slow, so the room is trusted again in the end. */
+const REFUSAL_LASTS_MS = 6 * HOUR;
 
 export interface LaunchFacts extends Inputs {
   readonly groups: readonly ManagedGroup[];
@@ -37,7 +40,7 @@ interface Launched {
 }
 
 /** So many misses of this kind in a row may be bad luck. */
-type Miss = { readonly reason: string; readonly tolerated?: number };
+type Miss = { readonly reason: string; readonly tolerated?: number; readonly refused?: boolean };
 
 /** `inconclusive`: nothing came, which the group's own back-off answers, or what did was not needed first. */
 export type Verdict = 'hit' | 'needPassed' | 'tooEarly' | 'inconclusive' | Miss;
@@ -127,5 +130,14 @@ function couldHold(layout: Layout, host: Host, workload: Workload): boolean {
 function judgeUnused(unused: readonly Host[], workloads: readonly Workload[], now: number): Verdict {
   const since = Math.min(...unused.map(({ registeredAt }) => registeredAt));
   const refused = workloads.some(({ service }) => service && (placementFailureOf(service)?.at ?? 0) > since);
-  return refused || now - since >= PLACES_MS ? { reason: 'ECS placed no task on them', tolerated: 1 } : 'tooEarly';
+  if (!refused && now - since < PLACES_MS) return 'tooEarly';
+  return { reason: 'ECS placed no task on them', tolerated: 1, refused: true };
+}
+
+/** The tasks that have started since the launch are all in other groups, so ECS may still refuse this one. */
+export function isStillRefused({ layout, now }: LaunchFacts, record: LaunchRecord): boolean {
+  if (!record.refused || now - record.at >= REFUSAL_LASTS_MS) return false;
+  const isNew = ({ service, startedAt = now }: Task) => service === record.waitingTasksOf && startedAt > record.at;
+  const used = [...layout.hosts.values()].filter(({ tasks }) => tasks.some(isNew));
+  return used.length > 0 && used.every(({ group }) => group !== record.group);
 }
