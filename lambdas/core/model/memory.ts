@@ -88,7 +88,7 @@ export type GroupMemory = Readonly<{
   timedBoot?: Readonly<{ id: string; at: number }>;
   /** By instance type: the awsvpc tasks at which ECS stopped, where we had expected more. */
   interfaceLimits?: Readonly<Record<string, number>>;
-  /** How long its last instances took to register, where that was over `launchTimeoutMinutes`. */
+  /** How long its last instances took to register, once that has been over `launchTimeoutMinutes` and is not well under. */
   slowBootMs?: number;
   /** It is at its maximum, and the history says that this has kept tasks waiting. */
   atMaximum?: boolean;

@@ -106,7 +106,9 @@ function slowBootOf({ settings }: Inputs, before: GroupMemory, joined: ReadonlyM
   });
   if (boots.length === 0) return before.slowBootMs;
   const longest = Math.max(...boots);
-  return longest > settings.launchTimeoutMinutes * MINUTE ? longest : undefined;
+  // A boot is timed from when we first saw it, so one that is only just in time does not show that the next will be.
+  const margin = before.slowBootMs ? SLOW_BOOT_MARGIN : 1;
+  return longest * margin > settings.launchTimeoutMinutes * MINUTE ? longest : undefined;
 }
 
 /** The absent members that are new, each with when we first saw it, and whether we saw it launch. */
