@@ -9,7 +9,7 @@ import { hazardMishaps } from './hazards';
 import { leftBehindIn, unfinishedIn } from './leftovers';
 import { Mishaps } from './mishaps';
 import { addNeighbour, isDryRunSeed, type Neighbour } from './overriding';
-import { calmMinutesBefore, giveUpBadImages, giveUpMaskedImages, unrotatedIn } from './replacing';
+import { calmMinutesBefore, giveUpBadImages, giveUpMaskedImages, isBoughtOtherwise, unrotatedIn } from './replacing';
 import { storyOf } from './story';
 import { takeoverMishaps } from './takeover';
 import { MINUTE, SECOND, Watch } from './watch';
@@ -135,7 +135,8 @@ async function recover(simulation: Simulation, watch: Watch, seed: number, neigh
       open = isDryRunSeed(seed) ? [] : [...(await leftBehindIn(simulation)), ...unrotatedIn(simulation)];
       if (open.length === 0) break;
     }
-    const left = watch.instances.length + watch.instances.filter(({ isOutdated }) => isOutdated).length;
+    const left =
+      watch.instances.length + watch.instances.filter((one) => one.isOutdated || isBoughtOtherwise(one)).length;
     const isLate = watch.now - calmAt > (RECOVERY_MINUTES - STEP_MINUTES) * MINUTE;
     if (isLate) stopRecycling(simulation, watch);
     if (isLate) giveUpMaskedImages(simulation, watch);

@@ -106,3 +106,7 @@ export function unrotatedIn({ cluster, settings }: Scene): string[] {
     .filter((each) => workOn(each).every(({ service }) => service.spec.minimumHealthyPercent !== 0))
     .map(({ id }) => `${id} is outdated`);
 }
+
+/** Its group is tagged to move to the other purchase option. */
+export const isBoughtOtherwise = ({ group, purchase }: InstanceView): boolean =>
+  group?.tags['ecs-headroom:spot'] === (purchase === 'spot' ? 'no-spot' : 'use-spot');

@@ -1,5 +1,6 @@
 // Rules 9 and 10 of docs/safety.md: never keep buying what does not help, and never let a task wait in silence.
 import { type GroupView, type InstanceView, instanceType, type ServiceView } from '../../../sim/world';
+import { isBoughtOtherwise } from '../replacing';
 import { type Checker, MINUTE, READ_LASTS_MS, type Watch, workOn } from '../watch';
 
 export const SHORTEST_BACKOFF_MS = 10 * MINUTE;
@@ -17,9 +18,8 @@ export const couldRun = ({ spec }: GroupView, { taskSpec }: ServiceView) =>
 export const runaway: Checker = (watch) => {
   /** For each group: our purchases while nobody else changed anything, tasks waited, and no new instance got one. */
   const spells = new Map<GroupView, { since: number; purchases: number; boughtAt?: number }>();
-  const isDue = ({ isOutdated, purchase }: InstanceView, { tags }: GroupView) =>
-    (isOutdated && watch.simulation.settings.replaceOutdated) ||
-    tags['ecs-headroom:spot'] === (purchase === 'spot' ? 'no-spot' : 'use-spot');
+  const isDue = (one: InstanceView) =>
+    (one.isOutdated && watch.simulation.settings.replaceOutdated) || isBoughtOtherwise(one);
   const used = new WeakSet<InstanceView>();
   watch.onTick.push(() => {
     const firstUsed = watch.instances.filter((instance) => !used.has(instance) && workOn(instance).length > 0);
@@ -33,7 +33,7 @@ export const runaway: Checker = (watch) => {
 
   watch.onAct.push(({ kind, group, instance, input, summary }) => {
     // A successor has done its job once the instance that it replaces has gone.
-    const replaced = kind === 'terminate' && group && instance && isDue(instance, group) && spells.get(group);
+    const replaced = kind === 'terminate' && group && instance && isDue(instance) && spells.get(group);
     if (replaced && replaced.purchases > 0) replaced.purchases--;
     if (!group || !(kind === 'fleet' || (kind === 'resize' && (input.DesiredCapacity ?? 0) > group.desired))) return;
     const spell = spells.get(group) ?? { since: watch.now, purchases: 0 };
