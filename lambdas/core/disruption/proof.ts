@@ -182,7 +182,8 @@ export class Proof {
   private stateOf(managed: ManagedGroup): GroupState {
     return getOrAdd(this.groups, managed, () => {
       const { group, live, desired } = managed;
-      const stays = (drain?: Drain) => !drain || drain.phase === 'undoing' || isParked(drain);
+      const stays = (drain?: Drain) =>
+        !drain || drain.phase === 'undoing' || isParked(drain) || drain.replacesRootVolume;
       const staying = live.filter(({ id }) => stays(this.assessment.drains.get(id)));
       const size = Math.min(desired, live.length) - (live.length - staying.length);
       const [zones, present] = [new ZoneCounts(group.zones, staying), new ZoneCounts(group.zones, live)];

@@ -17,6 +17,7 @@ describe('a group with a minimum of two, and four empty instances', () => {
     ['gives up two', four(), ['i-1', 'i-2']],
     ['gives up one while another drains', lastDrains({}), ['i-1']],
     ['counts one that is being taken back', lastDrains({ phase: 'undoing' }), ['i-1', 'i-2']],
+    ['counts one that gets a new root volume', lastDrains({ cause: 'hook', replacesRootVolume: true }), ['i-1', 'i-2']],
     ['counts one that is parked', lastDrains({ cause: 'park' }), ['i-1', 'i-2']],
     ['does not count one that it no longer wants', four({}, { desired: 3 }), ['i-1']],
     ['does not count one that it has yet to launch', four({}, { desired: 5 }), ['i-1', 'i-2']],
