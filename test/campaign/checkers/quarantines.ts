@@ -1,5 +1,6 @@
 // A quarantine takes nothing away, and a stable task that exits with code 0 has not failed.
 import type { InstanceView, ServiceView } from '../../../sim/world';
+import { soundnessIn } from '../replacing';
 import { type Checker, MINUTE, READ_LASTS_MS } from '../watch';
 
 /** Long enough for a decision to have seen the service stable. */
@@ -19,9 +20,12 @@ export const quarantines: Checker = (watch) => {
     }
   });
 
+  const isSound = soundnessIn(watch);
   const drainedAt = new Map<InstanceView, number>();
   watch.onAct.push(({ kind, instance, input, summary }) => {
     if (!instance?.agentConnected || !watch.isChosen(instance) || settings.stormAction !== 'hold') return;
+    // An instance on which tasks fail is no room to begin with.
+    if (!isSound(instance)) return;
     if (kind === 'drain') drainedAt.set(instance, watch.now);
     if (kind !== 'terminate' || !input.ShouldDecrementDesiredCapacity) return;
     // Allowance: someone else changed the cluster after the read that the proof rested on.
