@@ -27,13 +27,17 @@ export function unfinishedIn({
     else if (deploying && !held) found.push(`${name} is still deploying`);
     if (scalerSuspended || desired < (spec.scaler?.min ?? 0)) found.push(`${name} is still stopped`);
   }
-  for (const { id, group, status, lifecycleState } of cluster.instances.values()) {
+  // A member that was there before the first decision may run something else, and is left alone.
+  const firstDecision = platform.journal.metrics.find(
+    (one) => one.cluster === cluster.name && one.name === 'WaitingTasks',
+  );
+  for (const { id, group, status, lifecycleState, launchedAt, protectedFromScaleIn } of cluster.instances.values()) {
     // Only its owner ends an instance that the group has retained.
     if (!isOurs(group) || lifecycleState === 'Terminating:Retained') continue;
     if (!group) found.push(`${id} is in no group`);
     else if (lifecycleState !== 'InService') found.push(`${id} is in ${lifecycleState}`);
     else if (status === 'DRAINING') found.push(`${id} is DRAINING`);
-    else if (!status && !isSteered(group) && !cluster.instances.get(id)?.protectedFromScaleIn)
+    else if (!status && !isSteered(group) && !protectedFromScaleIn && launchedAt > (firstDecision?.at ?? 0))
       found.push(`${id} has not registered`);
   }
   const queuedJobs = [...cluster.provisioning].filter(({ service }) => !service).length;
@@ -81,7 +85,7 @@ export function plainlySpareIn(group: GroupView): string[] {
   const inZone = (zone: string) => live.filter((each) => each.zone === zone).length;
   const fullest = Math.max(...group.zones.map(inZone));
   const staying = live.filter(({ status }) => status !== 'DRAINING');
-  if (group.desired - (live.length - staying.length) <= group.min) return [];
+  if (Math.min(group.desired, live.length) - (live.length - staying.length) <= group.min) return [];
   const isAtBase = staying.filter(({ purchase }) => purchase === 'on-demand').length <= (group.spec.onDemandBase ?? 0);
   return live
     .filter((each) => each.purchase === 'spot' || !isAtBase)

@@ -102,7 +102,7 @@ export function unrotatedIn({ cluster, settings }: Scene): string[] {
   const mayMove = ({ service, protected: isProtected }) =>
     /^(web|worker)$/.test(service?.name) && !isProtected && !hasArm && isInReach(service);
   return liveIn(group)
-    .filter((each) => each.isOutdated && !each.protectedFromScaleIn && workOn(each).every(mayMove))
+    .filter((each) => each.status && each.isOutdated && !each.protectedFromScaleIn && workOn(each).every(mayMove))
     .filter((each) => workOn(each).every(({ service }) => service.spec.minimumHealthyPercent !== 0))
     .map(({ id }) => `${id} is outdated`);
 }
