@@ -80,7 +80,8 @@ export function soundnessIn(watch: Watch): (instance: InstanceView) => boolean {
 
 /** The most successors that may be on their way to the group. */
 export function successorsFor({ cluster, settings }: Scene, group: GroupView): number {
-  if (settings.replaceWithCheaper && group.name !== 'main') {
+  // Several small instances may give way to a large one too, once the large group has none left.
+  if (settings.replaceWithCheaper && (group.name !== 'main' || liveIn(group).length === 0)) {
     // One for each task at the worst, and the headroom is allowed for elsewhere.
     return [...cluster.instances.values()].filter((each) => each.group !== group).flatMap(workOn).length;
   }
