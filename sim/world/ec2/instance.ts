@@ -66,7 +66,7 @@ export class Instance implements InstanceView {
     this.type = type;
     this.purchase = pool.purchase;
     this.cluster = origin.cluster;
-    this.build = origin.template.current;
+    this.build = origin.build;
     this.launchedAt = region.now;
     this.arn = arnOf('ecs', `container-instance/${name}/${region.hexId(32)}`);
     this.attributes = new Map(
@@ -95,7 +95,7 @@ export class Instance implements InstanceView {
   }
 
   get isOutdated(): boolean {
-    return this.attributes.get('ecs.ami-id') !== this.origin.template.current.image || this.retiresAt !== undefined;
+    return this.attributes.get('ecs.ami-id') !== this.origin.build.image || this.retiresAt !== undefined;
   }
 
   get returnsToWarmPool(): boolean {

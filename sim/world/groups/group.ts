@@ -10,7 +10,7 @@ import type { GroupView, InstanceTypeView, Size } from '../views';
 import { describeGroup } from './describe-group';
 import { Hooks } from './hooks';
 import { replaceOne, resize, type Swap } from './scaling';
-import { Template } from './template';
+import { type Build, Template } from './template';
 import { terminate } from './termination';
 
 export interface Offer {
@@ -149,6 +149,11 @@ export class Group implements GroupView {
   }
 
   /** A group that names a version by its number is given the new one, as a deploy would. */
+  /** What it launches, which need not be the template's latest version. */
+  get build(): Build {
+    return this.template.find(this.templateVersion) ?? this.template.current;
+  }
+
   setImage(image: string, fails?: ImageFault): void {
     this.template.setImage(image, fails);
     if (!this.templateVersion.startsWith('$')) this.templateVersion = String(this.template.current.version);
