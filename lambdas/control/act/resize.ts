@@ -1,5 +1,6 @@
 // Setting desired capacity, which AWS cannot fence: a replayed or stale "set 12" would end running instances.
 
+import { isDeepStrictEqual } from 'node:util';
 import { GROUP_LAGS_MS, hasJustLeft } from '../../core/drain/progress';
 import type { Group } from '../../core/model/cluster';
 import { isEnding, isLive, isTakenOver } from '../../core/model/groups';
@@ -23,10 +24,12 @@ export async function confirmResizes(run: DecisionRun): Promise<number | undefin
   for (;;) {
     const readAt = tools.clock.now();
     const fresh = await Promise.all(plan.resizes.map(({ group }) => tools.inspector.group(group.name)));
-    const isAsSeen = ({ group: seen, desired }: Resize, index: number) => {
+    const isAsSeen = ({ group: seen, desired, mix }: Resize, index: number) => {
       const group = fresh[index];
       if (!group || clusterOf(tools, group) !== cluster.name || isGroupReadStale(run, seen, run.now)) return false;
       if (isTakenOver(seen) && !isTakenOver(group)) return false;
+      // A first mix has to name the template, and would undo a change of it.
+      if (mix && !isDeepStrictEqual(group.template, seen.template)) return false;
       const live = group.members.filter(isLive).length;
       // The replacement of a held instance is not waited for, and may have come since.
       if (seen.members.some(isEnding) && live > seen.members.filter(isLive).length) return false;

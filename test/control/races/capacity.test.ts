@@ -48,6 +48,13 @@ describe('a group that is read again before its size is set', () => {
     expect(await confirmResizes(run)).toBeUndefined();
   });
 
+  it('gets no mix once its template has changed', async () => {
+    const { run, becomes } = await resizing({ desired: 4, mix: { onDemandPercent: 0, reason: 'Spot is cheaper' } });
+    expect(await confirmResizes(run)).toBe(NOW);
+    becomes(main({ template: { id: 'lt-1', version: '9' } }));
+    expect(await confirmResizes(run)).toBeUndefined();
+  });
+
   it('is not raised once it has replaced an instance that was held', async () => {
     const instances = [{}, {}, {}, { member: { lifecycleState: 'Terminating:Wait' } }];
     const { run, becomes } = await resizing({ desired: 5 }, { sketch: main({}, { instances }) });
