@@ -76,3 +76,18 @@ it('replaces an instance that AWS will retire in a group with a warm pool, and n
   expect(launchedFor(OLD.member)).toEqual({});
   expect(launchedFor({ retiresAt: NOW + 48 * HOUR })).toEqual({ main: 1 });
 });
+
+it.each([
+  ['halts when its successor comes outdated', NOW - 40 * MINUTE, true],
+  ['goes on past one that was launched before the template changed', NOW - 2 * HOUR, false],
+  ['goes on past one that was there before', NOW - 20 * MINUTE, false],
+])('a rotation %s', (_, since, halts) => {
+  const sketch = {
+    groups: launching(2, 'ami-2'),
+    instances: [OLD, { ...NEW, member: OLD.member }],
+    services: [web(3)],
+  };
+  const groups = [{ name: 'main', canary: BEGUN, replacing: { method: 'outdated', since, count: 1, retries: 0 } }];
+  const { rotations } = assess(inputsOf(sketch, { settings: { replaceOutdated: true }, memory: { groups } }));
+  expect(/another version or image/.test(rotations.get('main').whyHalted)).toBe(halts);
+});

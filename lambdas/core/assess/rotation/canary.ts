@@ -22,8 +22,15 @@ const MOST_REMEMBERED = 50;
 export const withFailed = (canary: Canary | undefined, instances: readonly Instance[]): string[] =>
   [...new Set([...(canary?.failed ?? []), ...instances.map(({ arn }) => arn)])].slice(-MOST_REMEMBERED);
 
-/** `fresh` are the group's current instances that have registered since the canary's time began. */
-export function judgeCanary(inputs: Inputs, managed: ManagedGroup, before: Canary, fresh: readonly Instance[]): Canary {
+interface Successors {
+  /** The group's current instances that have registered since the canary's time began. */
+  readonly fresh: readonly Instance[];
+  /** One is not what the group is said to launch. It would be replaced in turn, for ever. */
+  readonly cameOutdated: boolean;
+}
+
+export function judgeCanary(inputs: Inputs, managed: ManagedGroup, before: Canary, successors: Successors): Canary {
+  const { fresh, cameOutdated } = successors;
   const { cluster, settings, memory, now } = inputs;
   const halted = (what: string, failed: readonly Instance[] = []): Canary => {
     const type = failed[0]?.type ?? managed.unregistered[0]?.type;
@@ -34,6 +41,7 @@ export function judgeCanary(inputs: Inputs, managed: ManagedGroup, before: Canar
   // With the one that is kept a while to see if it is only slow, which `managed.unregistered` leaves out.
   const arrivals = Object.values(managed.memory.unregistered ?? {});
   if (arrivals.some(({ overdue, since }) => overdue && since >= before.since)) return halted('did not register');
+  if (cameOutdated) return halted('was asked for, and one of another version or image came');
   if (before.passed) return before;
   if (fresh.length === 0) return { ...before, busySince: undefined, startingSince: undefined };
 

@@ -74,7 +74,13 @@ function assessRotation(inputs: Inputs, managed: ManagedGroup, instances: Readon
   const fresh = members
     .filter(({ member, instance }) => instance.registeredAt >= before.since && !isOutdated(group, member, instance))
     .map(({ instance }) => instance);
-  const canary = isBackingOff(before.halt, now) ? before : judgeCanary(inputs, managed, before, fresh);
+  const { replacing } = memory;
+  const boughtAt = replacing?.method === 'outdated' && replacing.since >= before.since ? replacing.since : Infinity;
+  const cameOutdated = members.some(
+    ({ member, instance }) => instance.registeredAt > boughtAt && outdated.get(member.id)?.kind === 'template',
+  );
+  const successors = { fresh, cameOutdated: cameOutdated && !group.hasWarmPool };
+  const canary = isBackingOff(before.halt, now) ? before : judgeCanary(inputs, managed, before, successors);
   const { halt, failed = [], passed } = canary;
   const whyHalted =
     halt && isBackingOff(halt, now)
