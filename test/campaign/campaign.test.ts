@@ -17,6 +17,7 @@ const RARE_SEEDS = Object.values({
   'moved tasks that could take the room of an expected one': 301_594,
   'a trial instance that looks spare while ECS backs off': 1_400_231,
   'several services that would each try the same group': 1_400_279,
+  "headroom in a zone that another group's instance is on its way to": 2_701_501,
 });
 
 test.each([

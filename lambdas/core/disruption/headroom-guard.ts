@@ -1,4 +1,5 @@
 import type { Assessment } from '../assess';
+import { onItsWay } from '../assess/groups';
 import { describeSlot, type Headroom, type Slot } from '../assess/headroom';
 import type { Layout } from '../assess/layout';
 import { emptied, holdsHeadroom, isIdle, zonesOfClosedHosts } from '../assess/parked';
@@ -29,7 +30,7 @@ export class HeadroomGuard {
       layout,
       layout.room,
       headroom,
-      zonesOfClosedHosts(assessment),
+      new Set([...zonesOfClosedHosts(assessment), ...zonesAboutToBeUsed(assessment)]),
     ];
     const holders = [...layout.hosts.values()].filter((host) => holdsHeadroom(assessment, host));
     const outside = holders.filter((host) => !this.room.isOpen(host));
@@ -124,3 +125,7 @@ export class HeadroomGuard {
 
 const hasMargin = (free: Size, task: Size, slots: number): boolean =>
   RESOURCES.every((resource) => free[resource] >= slots * task[resource] + Math.ceil(task[resource] / 2));
+
+/** Headroom is launched for the zone of an instance on its way, and would be launched again if it were removed. */
+const zonesAboutToBeUsed = ({ groups }: Assessment): string[] =>
+  groups.flatMap((managed) => (onItsWay(managed) > 0 ? managed.group.zones : []));
