@@ -16,7 +16,7 @@ import type { Candidate } from './candidates';
 import { ForecastGuard, holdsExpectedWhenEmpty } from './forecast-guard';
 import { HeadroomGuard } from './headroom-guard';
 import type { Disruption } from './method';
-import { moveInTheWorstCase } from './worst-case';
+import { loadOf, moveInTheWorstCase } from './worst-case';
 
 /** Runs `work` with a proof of its own, and leaves the layout's room as it found it. */
 export const withProof = <T>(assessment: Assessment, work: (proof: Proof) => T): T =>
@@ -120,7 +120,7 @@ export class Proof {
       if (isExtra) tally(keptRoom, service, 1);
       return !isExtra;
     });
-    const load = [...wanted.map((task) => layout.workloads.ofTask(task)).filter(isPresent), ...host.assigned];
+    const load = loadOf(layout, host, wanted);
     // Made at the first scale-in, and so after any parking.
     if (guard) this.forecastGuard ??= new ForecastGuard(this.assessment, guard.parked);
     const forecast = guard && this.forecastGuard;

@@ -7,7 +7,7 @@ import type { Workload } from '../placement/workload';
 import { gather, isPresent, sumOf } from '../util/lists';
 import { type Candidate, isBusy } from './candidates';
 import type { Disruption } from './method';
-import { againstSecondZone } from './worst-case';
+import { againstSecondZone, loadOf } from './worst-case';
 
 /** The whole load is placed for each service at risk. Beyond this many tasks in all, a smaller wave is the quicker answer. */
 const MOST_PLACED = 5000;
@@ -24,9 +24,9 @@ export function safeTogether(assessment: Assessment, proved: readonly Disruption
 function risksZone({ layout }: Assessment, candidates: readonly Candidate[]): boolean {
   const hosts = candidates.map(({ host }) => host).filter(isPresent);
   const load = gather(candidates, ({ host, tasks }) =>
-    host && !layout.leaving.has(host) ? [...tasks.map((task) => layout.workloads.ofTask(task)), ...host.assigned] : [],
+    host && !layout.leaving.has(host) ? loadOf(layout, host, tasks) : [],
   );
-  return mightLoseZone(layout.room, hosts, load.filter(isPresent));
+  return mightLoseZone(layout.room, hosts, load);
 }
 
 /** Whether a service could be left in one zone if these hosts closed at once, and its own tasks moved last. */
@@ -38,7 +38,8 @@ function mightLoseZone(room: Room, hosts: readonly Host[], load: readonly Worklo
     for (const host of hosts) room.close(host);
     const atRisk = gather(spreadOut, (kind) => {
       const left = zonesOf(kind);
-      const staysIn = left.length > 1 ? [] : left.length > 0 ? left : room.zoneNames();
+      if (left.length > 1) return [];
+      const staysIn = left.length > 0 ? left : room.zoneNames();
       return staysIn.filter((zone) => !hasAmpleRoomOutside(room, zone, kind, load)).map((zone) => ({ kind, zone }));
     });
     if (atRisk.length * load.length > MOST_PLACED) return true;

@@ -1,11 +1,12 @@
 // Where ECS holds hosts equal its choice is unknown, and so is the order in which it moves services. A removal has to
 // survive the choices that would hurt it most.
 
-import type { Size } from '../model/cluster';
+import type { Layout } from '../assess/layout';
+import type { Size, Task } from '../model/cluster';
 import { fits, type Host, timesInto } from '../placement/host';
 import type { Room, TieBreak } from '../placement/room';
 import { dependsOnNeighbours, type Workload } from '../placement/workload';
-import { sumOf } from '../util/lists';
+import { isPresent, sumOf } from '../util/lists';
 import type { HeadroomGuard } from './headroom-guard';
 
 interface Move {
@@ -22,6 +23,12 @@ interface MoveOrder {
   readonly order: readonly Workload[];
   readonly tieBreak: TieBreak;
 }
+
+/** What has to find room when the host drains: these of its tasks, and those that were to go there. */
+export const loadOf = ({ workloads }: Layout, host: Host, tasks: readonly Task[]): Workload[] => [
+  ...tasks.map((task) => workloads.ofTask(task)).filter(isPresent),
+  ...host.assigned,
+];
 
 /** Closes the host and places its load. When that cannot be relied on, says why and leaves the room as it was. */
 export function moveInTheWorstCase(move: Move): string | undefined {

@@ -15,7 +15,7 @@ import { CAUSES, isHeldByHook } from './causes';
 
 /** A task that ECS placed just before DRAINING may take this long to show. */
 const SETTLE_MS = 8 * SECOND;
-/** For this long after its termination began, a group may still list an instance as in service, and count it. */
+/** For this long, a group may still list a terminating instance as in service, or lack one that was attached. */
 export const GROUP_LAGS_MS = 20 * SECOND;
 /** How long a group may take to show a call to terminate. */
 export const TERMINATION_SHOWS_MS = 45 * SECOND;

@@ -35,7 +35,7 @@ export class ZoneCounts {
     return sumOf(this.counts.values(), (count) => Math.max(0, this.of(zone) - count));
   }
 
-  /** Whether losing an instance here would leave the zones more than one apart, and further apart than they are. */
+  /** Whether losing an instance here would leave the zones more than one apart, and further apart than here or in `present`. */
   wouldUnbalance(zone: string, present: ZoneCounts = this): boolean {
     return this.skew(zone) > Math.max(1, Math.min(this.skew(), present.skew()));
   }

@@ -43,7 +43,8 @@ export function judgeCanary(inputs: Inputs, managed: ManagedGroup, before: Canar
   if (arrivals.some(({ overdue, since }) => overdue && since >= before.since)) return halted('did not register');
   if (cameOutdated) return halted('was asked for, and one of another version or image came');
   if (before.passed) return before;
-  if (fresh.length === 0) return { ...before, busySince: undefined, startingSince: undefined };
+  const untried = { ...before, busySince: undefined, startingSince: undefined };
+  if (fresh.length === 0) return untried;
 
   const arns = new Set<string | undefined>(fresh.map(({ arn }) => arn));
   // ECS retries a service that was broken before on the emptiest instance, which is the canary.
@@ -67,8 +68,7 @@ export function judgeCanary(inputs: Inputs, managed: ManagedGroup, before: Canar
   }
   // Its tasks have gone without failing, as when their service scales in. It has yet to be tried.
   const noneFailed = hearsOfFailures(settings) && !failures.some(({ instanceArn }) => arns.has(instanceArn));
-  if (isOverdue && tasks.length === 0 && noneFailed)
-    return { ...before, busySince: undefined, startingSince: undefined };
+  if (isOverdue && tasks.length === 0 && noneFailed) return untried;
   const noneRuns = !tasks.some(({ lastStatus }) => lastStatus === 'RUNNING');
   // A slow task that came after others had left gets its own time.
   const startingSince = noneRuns && tasks.some(({ stopping }) => !stopping) ? (before.startingSince ?? now) : undefined;
