@@ -59,7 +59,9 @@ export const silence: Checker = (watch) => {
     for (const service of waiting) {
       // Allowance: ECS replaces a task that has been queued for too long, and a stale read may then show none.
       const queued = watch.staleReadMs > 0 && [...service.tasks].find(({ instance }) => !instance)?.arn;
-      const counts = `${service.desired} ${service.running} ${service.pending} ${queued}`;
+      // Where `pending` includes the queue, the counts stand still while ECS places one failing task after another.
+      const placed = [...service.tasks].findLast(({ instance }) => instance)?.arn;
+      const counts = `${service.desired} ${service.running} ${service.pending} ${queued} ${placed}`;
       if (stuck.get(service)?.counts !== counts) stuck.set(service, { since: watch.now, counts });
     }
     const overdue = [...stuck].filter(([, { since }]) => watch.now - since >= COUNTED_AFTER_MS);

@@ -1,5 +1,5 @@
 // An instance on its way out: daemons get their time, and a job is never ended early or in silence.
-import type { InstanceView } from '../../../sim/world';
+import type { InstanceView, TaskView } from '../../../sim/world';
 import { type Checker, isEnding, MINUTE, READ_LASTS_MS, SECOND, workOn } from '../watch';
 
 const SAMPLING_MS = 5 * SECOND;
@@ -9,7 +9,14 @@ const REPORTED_WITHIN_MS = 35 * MINUTE;
 export const holds: Checker = (watch) => {
   const { settings, cloud, platform } = watch.simulation;
   const endingSince = watch.track(isEnding);
-  const daemonsSince = watch.track(({ tasks }) => [...tasks].some(({ daemon }) => daemon));
+  // For each daemon by itself, since one may stop and another start between two samples.
+  const firstSeenAt = new WeakMap<TaskView, number>();
+  const daemonsSince = ({ tasks }: InstanceView) => {
+    const daemons = [...tasks].filter(({ daemon }) => daemon);
+    for (const task of daemons) if (!firstSeenAt.has(task)) firstSeenAt.set(task, watch.now);
+    return daemons.length > 0 ? Math.min(...daemons.map((task) => firstSeenAt.get(task))) : undefined;
+  };
+  watch.onTick.push(() => watch.instances.forEach(daemonsSince));
   // Once its group is ending it, making it ACTIVE by hand gives its daemons no new time.
   const emptySince = watch.track((one) => (one.status === 'DRAINING' || isEnding(one)) && workOn(one).length === 0);
   const stoppingSince = watch.track(({ tasks }) =>

@@ -1,6 +1,7 @@
 // Rule 1 of docs/safety.md:
 // never remove an instance that has a standalone or protected task, scale-in protection, or a task that cannot be replaced.
 import type { InstanceView, TaskView } from '../../../sim/world';
+import { doomedIn } from '../doomed';
 import { type Checker, ecsManagesProtection, READ_LASTS_MS, type Watch, workOn } from '../watch';
 
 export const pinned: Checker = (watch) => {
@@ -9,13 +10,9 @@ export const pinned: Checker = (watch) => {
     // Allowance: the reason arose after the last read that could have shown it.
     return (instance: InstanceView) => (watch.isTooRecent(since(instance), readLastsMs) ? undefined : why(instance));
   };
-  const crashes = new WeakMap<TaskView, boolean>();
-  watch.onTick.push(() => {
-    for (const task of watch.instances.flatMap(workOn).filter((one) => !crashes.has(one)))
-      crashes.set(task, task.lastStatus !== 'RUNNING' && (task.spec.fails ?? task.service?.outage) === 'crash');
-  });
+  const isDoomed = doomedIn(watch);
   const whyPinned = onlyUnlucky(whyItStays, READ_LASTS_MS.instance);
-  const whyNeeded = onlyUnlucky((instance) => whyIrreplaceable(watch, instance, crashes), READ_LASTS_MS.cluster);
+  const whyNeeded = onlyUnlucky((instance) => whyIrreplaceable(watch, instance, isDoomed), READ_LASTS_MS.cluster);
 
   watch.onAct.push(({ kind, instance, summary }) => {
     if (!instance || !watch.isChosen(instance)) return;
@@ -48,15 +45,14 @@ export function whyItStays(instance: InstanceView): string | undefined {
 function whyIrreplaceable(
   watch: Watch,
   instance: InstanceView,
-  crashes: WeakMap<TaskView, boolean>,
+  isDoomed: (task: TaskView) => boolean,
 ): string | undefined {
   const others = watch.instances.filter((other) => other !== instance);
   const fits = ({ spec }: TaskView, { status, remaining }: InstanceView) =>
     status === undefined || (status === 'ACTIVE' && remaining.cpu >= spec.cpu && remaining.memory >= spec.memory);
   for (const task of wantedOn(instance)) {
     const { service } = task;
-    // A task that is about to crash is no loss.
-    if (!service || service.desired === 0 || crashes.get(task)) continue;
+    if (!service || service.desired === 0 || isDoomed(task)) continue;
     if (!others.some((other) => fits(task, other))) return `a task of ${service.name} fits nowhere else`;
     const isLast = [...service.tasks].every((each) => each.instance === instance);
     if (isLast && service.spec.minimumHealthyPercent === 0) return `it runs the last task of ${service.name}`;

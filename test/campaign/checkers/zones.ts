@@ -1,6 +1,7 @@
 // Rule 5 of docs/safety.md:
 // never leave a service of two or more tasks in one zone when it had two, or take a group's zones further apart.
 import type { GroupView, InstanceView, ServiceView } from '../../../sim/world';
+import { doomedIn } from '../doomed';
 import { soundnessIn } from '../replacing';
 import { type Checker, liveIn, READ_LASTS_MS, workOn } from '../watch';
 
@@ -16,13 +17,15 @@ export const zones: Checker = (watch) => {
   const drains = new Map<InstanceView, { at: number; spread: ServiceView[] }>();
   const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
   const isSound = soundnessIn(watch);
+  const isDoomed = doomedIn(watch);
   const terminatedByUs = new Set<InstanceView>();
 
   watch.onAct.push(({ kind, instance, group, input, summary }) => {
     if (!instance || !group || !watch.isChosen(instance)) return;
     if (kind === 'drain') {
-      // A task on a broken instance is no second zone to its service.
-      const services = isSound(instance) ? workOn(instance).flatMap(({ service }) => service ?? []) : [];
+      // A task that fails, or is on a broken instance, is no second zone to its service.
+      const working = isSound(instance) ? workOn(instance).filter((task) => !isDoomed(task)) : [];
+      const services = working.flatMap(({ service }) => service ?? []);
       drains.set(instance, { at: watch.now, spread: services.filter((service) => zonesOf(service).size > 1) });
     }
     // One that never registered or has lost its agent is of no use to its zone.
