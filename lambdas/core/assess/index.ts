@@ -52,6 +52,8 @@ export interface Assessment extends Inputs {
   readonly placementFailures: ReadonlyMap<Service, number>;
   /** Of those with waiting tasks: the ones that have had some for long. */
   readonly overdue: ReadonlySet<string>;
+  /** How many of their tasks no listing shows for the moment. Nothing is launched for these. */
+  readonly unlistedOverdue: number;
   /** Launches that have yet to be judged, or that missed. */
   readonly launches: readonly LaunchRecord[];
   /** By group. */
@@ -100,6 +102,7 @@ export function assess(inputs: Inputs): Assessment {
     platforms: platforms.memory,
     stormsJudged: storms.judged,
     overdue: waits.overdue,
+    unlistedOverdue: waits.unlistedOverdue,
     launches: judged.launches,
     interfaceLimits: learnInterfaceLimits(inputs, groups, layout, services),
     steadyDemand: steadyDemandOf(inputs),

@@ -1,6 +1,8 @@
 // No task waits in silence, even where we see room for it.
+import type { Deployment, Service, Task } from '../model/cluster';
 import type { Inputs } from '../model/inputs';
 import type { Notice } from '../model/plan';
+import { groupBy, sumOf } from '../util/lists';
 import { MINUTE } from '../util/time';
 import { nameSome } from '../util/words';
 import type { Layout } from './layout';
@@ -10,7 +12,10 @@ const LONG_MINUTES = 5;
 
 /** `overdue` names the services, and the groups of standalone tasks, that have had waiting tasks for that long. */
 export function assessLongWaits({ cluster, memory, settings, now }: Inputs, before: ServiceStates, layout: Layout) {
-  const waiting = new Set(layout.waiting.map(({ workload }) => workload.name));
+  const listed = new Set(layout.waiting.map(({ workload }) => workload.name));
+  const seemsServed = ({ name }: Service) => !listed.has(name) && before.get(name)?.waitingSince !== undefined;
+  const unlisted = unlistedTasksOf(cluster.services.filter(seemsServed), cluster.tasks);
+  const waiting = new Set([...listed, ...unlisted.keys()]);
   const services = new Map(before);
   for (const [name, state] of cluster.failedReads.length === 0 ? before : []) {
     if (!waiting.has(name)) services.set(name, { ...state, waitingSince: undefined });
@@ -28,5 +33,24 @@ export function assessLongWaits({ cluster, memory, settings, now }: Inputs, befo
   const notices: Notice[] =
     newly.length > 0 && !settings.dryRun ? [{ action: 'tasksWait', subject: cluster.name, reason: say(newly) }] : [];
   const warnings = overdue.length > 0 ? [`${say(overdue)}. The command explain says why.`] : [];
-  return { services, overdue: new Set(overdue), notices, warnings };
+  const unlistedOverdue = sumOf(overdue, (name) => unlisted.get(name) ?? 0);
+  return { services, overdue: new Set(overdue), unlistedOverdue, notices, warnings };
 }
+
+/**
+ * By service: how many pending tasks ECS counts that the listing lacks. ECS replaces a task that has been queued for
+ * too long, and the listing may then show neither. That must not end the wait, or its alarm.
+ */
+function unlistedTasksOf(services: readonly Service[], tasks: readonly Task[]): Map<string, number> {
+  const queueing = services.filter(({ deployments }) => deployments.some(mayHaveQueued));
+  if (queueing.length === 0) return new Map();
+  const tasksOf = groupBy(tasks, (task) => (task.stopping ? undefined : task.service));
+  const counts = queueing.map(({ name, deployments }): [string, number] => {
+    const counted = sumOf(deployments, ({ onEc2, running, pending }) => (onEc2 ? running + pending : 0));
+    return [name, counted - (tasksOf.get(name)?.length ?? 0)];
+  });
+  return new Map(counts.filter(([, count]) => count > 0));
+}
+
+const mayHaveQueued = ({ onEc2, pending, capacityProviders }: Deployment): boolean =>
+  onEc2 && pending > 0 && capacityProviders.length > 0;

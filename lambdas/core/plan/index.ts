@@ -79,7 +79,8 @@ export function planFor(asRead: Assessment): Plan {
   };
 }
 
-const waitingTasksIn = ({ layout, overdue }: Assessment): number =>
+const waitingTasksIn = ({ layout, overdue, unlistedOverdue }: Assessment): number =>
+  unlistedOverdue +
   sumOf(layout.waiting, ({ workload, count }) => (overdue.has(workload.name) ? count : 0)) +
   sumOf(layout.leftOver, ({ workload, count }) => (overdue.has(workload.name) ? 0 : count));
 

@@ -57,11 +57,9 @@ export const silence: Checker = (watch) => {
     const waiting = waitingIn(watch).filter(({ deploying }) => !deploying);
     for (const service of stuck.keys()) if (!waiting.includes(service)) stuck.delete(service);
     for (const service of waiting) {
-      // Allowance: ECS replaces a task that has been queued for too long, and a stale read may then show none.
-      const queued = watch.staleReadMs > 0 && [...service.tasks].find(({ instance }) => !instance)?.arn;
       // Where `pending` includes the queue, the counts stand still while ECS places one failing task after another.
       const placed = [...service.tasks].findLast(({ instance }) => instance)?.arn;
-      const counts = `${service.desired} ${service.running} ${service.pending} ${queued} ${placed}`;
+      const counts = `${service.desired} ${service.running} ${service.pending} ${placed}`;
       if (stuck.get(service)?.counts !== counts) stuck.set(service, { since: watch.now, counts });
     }
     const overdue = [...stuck].filter(([, { since }]) => watch.now - since >= COUNTED_AFTER_MS);

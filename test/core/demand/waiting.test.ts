@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { decisionOn, times, web } from '../../support/clusters';
+import { decisionOn, NOW, times, web } from '../../support/clusters';
 
 /** With no room anywhere, every task that wants an instance is left waiting. */
 const waiting = (sketch) => {
@@ -17,6 +17,27 @@ describe('a service', () => {
   it('waits for nothing while it scales in, or on Fargate', () => {
     expect(waiting({ instances: [{ runs: { web: 4 } }], services: [web(2)] })).toBe(0);
     expect(waiting({ services: [web(5, { deployments: [{ onEc2: false }] })] })).toBe(0);
+  });
+});
+
+describe('a task that has long been queued', () => {
+  const waitingSince = NOW - 30 * 60_000;
+  const decisionWith = (instances) => {
+    const deployments = [{ running: 0, pending: 1, capacityProviders: [{ name: 'cp', base: 0, weight: 1 }] }];
+    const memory = { services: [{ name: 'web', waitingSince }] };
+    return decisionOn({ instances, services: [web(1, { deployments })] }, { memory, settings: { headroomTasks: 0 } });
+  };
+
+  it('waits on while ECS replaces it and no listing shows either, and nothing is bought on that guess', () => {
+    const { plan, memory } = decisionWith([{}]);
+    expect(plan).toMatchObject({ waitingTasks: 1, launches: [] });
+    expect(memory.services).toMatchObject([{ waitingSince }]);
+  });
+
+  it('waits no more once it is on an instance', () => {
+    const { plan, memory } = decisionWith([{ runs: { web: 1 } }]);
+    expect(plan.waitingTasks).toBe(0);
+    expect(memory.services?.[0]?.waitingSince).toBeUndefined();
   });
 });
 
