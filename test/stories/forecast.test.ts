@@ -104,3 +104,16 @@ it('backs off from a zone that has no capacity for the slot', async () => {
   expect(actions.filter(({ action, minute }) => action === 'launch' && minute > 15).length).toBeLessThanOrEqual(2);
   expect(actions.map(({ action }) => action)).toContain('launchMissed');
 });
+
+it('tasks that restart into the room for expected ones do not have an instance bought and removed in turns', async () => {
+  const services = [
+    web(3, { exitsAfterSeconds: 420, cpu: 2048 }),
+    web(1, { name: 'large', cpu: 3072 }),
+    web(3, { name: 'api', cpu: 2048 }),
+  ];
+  const { run, figures } = await story({ groups: [{ desired: 3, zones: 1, max: 40 }], services });
+  await run(45);
+  const { launches } = await figures();
+  await run(40);
+  expect((await figures()).launches - launches).toBeLessThan(2);
+});

@@ -9,6 +9,7 @@ import { unknownTagValues } from '../model/tags';
 import { Workloads } from '../placement/workload';
 import type { Agents } from './agents';
 import { assessAgents } from './agents';
+import { assessBuyBack } from './buy-back';
 import type { Forecast } from './forecast';
 import { forecastOf } from './forecast';
 import type { ManagedGroup } from './groups';
@@ -56,6 +57,7 @@ export interface Assessment extends Inputs {
   readonly unlistedOverdue: number;
   /** Launches that have yet to be judged, or that missed. */
   readonly launches: readonly LaunchRecord[];
+  readonly buyBack: Memory['buyBack'];
   /** By group. */
   readonly interfaceLimits: ReadonlyMap<string, GroupMemory['interfaceLimits']>;
   readonly layout: Layout;
@@ -104,6 +106,7 @@ export function assess(inputs: Inputs): Assessment {
     overdue: waits.overdue,
     unlistedOverdue: waits.unlistedOverdue,
     launches: judged.launches,
+    buyBack: assessBuyBack({ ...inputs, launches: judged.launches }),
     interfaceLimits: learnInterfaceLimits(inputs, groups, layout, services),
     steadyDemand: steadyDemandOf(inputs),
     stableTasks: storms.stableTasks,

@@ -19,6 +19,7 @@ export type Memory = Readonly<{
   /** The last check's answer in each direction, for its execution to collect. */
   answers?: Partial<Record<Direction, { at: number; state: PendingState }>>;
   launches?: readonly LaunchRecord[];
+  buyBack?: BuyBack;
   /** Since when every decision has had a read fail, and why the last one did. */
   failedReads?: Readonly<{ since: number; reason: string }>;
   /** By EC2 id. */
@@ -36,6 +37,16 @@ export type Memory = Readonly<{
   stableTasks?: Readonly<Record<string, number>>;
   /** What a dry run last recorded of each subject, so that it does not record the same every minute. */
   dryRunSaid?: readonly { key: string; at: number }[];
+}>;
+
+/** The last launch that only restored free room, for as long as demand has not changed since. */
+export type BuyBack = Readonly<{
+  at: number;
+  /** How many tasks were asked for, and how many instances the groups then came to. */
+  tasks: number;
+  instances: number;
+  /** While it lasts, scale-in starts only above that many instances. */
+  backoff?: Backoff;
 }>;
 
 /** Our launches in one group for one need, from when one is made until one helps. */

@@ -9,6 +9,10 @@ import type { Direction, Drain, HistoryEntry, PendingState } from './records';
 /** What an instance is launched for. */
 export type Purpose = 'waitingTasks' | 'placementFailure' | 'headroom' | 'expectedTasks' | 'successor';
 
+/** The launch is for room that no task waits for yet. */
+export const keepsRoom = ({ purpose }: { readonly purpose: Purpose }): boolean =>
+  purpose === 'headroom' || purpose === 'expectedTasks';
+
 /** One instance to get from EC2 Fleet. */
 export interface InstanceRequest {
   readonly zone: string;

@@ -10,6 +10,7 @@ import type { GroupMemory, Memory, ServiceMemory } from '../model/memory';
 import type { Plan } from '../model/plan';
 import type { Direction } from '../model/records';
 import { isPresent } from '../util/lists';
+import { intendBuyBack } from './buy-back';
 import { intendLaunches } from './launches';
 import { startsCooldown } from './settle';
 
@@ -30,6 +31,7 @@ export function intend(assessment: Assessment, plan: Plan): Memory {
     pending: { up: up.pending, down: down.pending },
     answers: { up: answerIn('up'), down: answerIn('down') },
     launches: intendLaunches(assessment, plan),
+    buyBack: intendBuyBack(assessment, plan),
     failedReads: failedRead ? { since: memory.failedReads?.since ?? now, reason: failedRead } : undefined,
     steadyDemand: assessment.steadyDemand,
     stableTasks: assessment.stableTasks,

@@ -1,6 +1,6 @@
 import type { Assessment } from '../assess';
 import type { LaunchRecord } from '../model/memory';
-import type { Plan } from '../model/plan';
+import { keepsRoom, type Plan } from '../model/plan';
 import { placedTasksOf } from '../model/services';
 
 /** Keeps the memory small when thousands of services wait at once. Those that have missed are kept first. */
@@ -26,7 +26,7 @@ export function intendLaunches(
       const service = layout.workloads.services.get(name);
       note({ group, waitingTasksOf: name, placed: service && placedTasksOf(service) });
     }
-    const forHeadroom = purposes.filter(({ purpose }) => purpose === 'headroom' || purpose === 'expectedTasks');
+    const forHeadroom = purposes.filter(keepsRoom);
     const anywhere = groups.find(({ name }) => name === group)?.group.zones ?? [];
     const zones = [...new Set(forHeadroom.flatMap((one) => [...(one.zones ?? anywhere)]))].sort();
     if (forHeadroom.length > 0) note({ group, headroom: { zones, slots: namesIn(forHeadroom) } });
