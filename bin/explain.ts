@@ -8,7 +8,7 @@ import { DAY } from '../lambdas/core/util/time';
 import { nameSome } from '../lambdas/core/util/words';
 import { assessLive, type LiveAssessment, NOTHING_STORED, readLive, readStored } from './assessment';
 import { iso } from './output/time';
-import { causeOf, countsOf, launchesFor, waitsOf } from './shortfall';
+import { causeOf, countsOf, launchesFor, pendingSinceOf, waitsOf } from './shortfall';
 import { deployedOf, type Target } from './target';
 
 const HISTORY_READ = 1000;
@@ -36,6 +36,7 @@ export function explanationOf(assessment: LiveAssessment, name: string, { histor
   const cause = causeOf(assessment, service);
   const since = memory.services?.find((each) => each.name === name)?.waitingSince;
   const waiting = waitsOf(assessment, name);
+  const pendingSince = pendingSinceOf(assessment, service);
   const [event] = service.events;
   const namesIt = ({ subject, reason }: HistoryEntry) => subject === name || reason.split(/[^\w-]+/).includes(name);
   // A failed launch names its group alone.
@@ -47,6 +48,7 @@ export function explanationOf(assessment: LiveAssessment, name: string, { histor
     capacityIsCause: cause?.capacity ?? false,
     cause: cause?.reason ?? null,
     ...countsOf(service),
+    pendingSince: pendingSince === undefined ? null : iso(pendingSince),
     waitingSince: since === undefined || waiting.length === 0 ? null : iso(since),
     waiting,
     lastEvent: event ? { at: iso(event.at), message: event.message } : null,

@@ -3,7 +3,7 @@ import { placementFailureOf } from '../lambdas/core/assess/service-events';
 import type { Service } from '../lambdas/core/model/cluster';
 import { activeDeploymentsOf } from '../lambdas/core/model/services';
 import type { TaskCount } from '../lambdas/core/placement/workload';
-import { sumOf } from '../lambdas/core/util/lists';
+import { minBy, sumOf } from '../lambdas/core/util/lists';
 import { plural } from '../lambdas/core/util/words';
 import type { LiveAssessment } from './assessment';
 
@@ -31,6 +31,12 @@ export function countsOf(service: Service) {
     running: sumOf(counted, ({ running }) => running),
     pending: sumOf(counted, ({ pending }) => pending),
   };
+}
+
+/** When ECS created the oldest of its tasks that are on an instance and have not started. */
+export function pendingSinceOf({ cluster }: LiveAssessment, { name }: Service): number | undefined {
+  const starting = cluster.tasks.filter((task) => task.service === name && task.instanceArn && !task.stopping);
+  return minBy(starting, ({ createdAt = Infinity }) => createdAt)?.createdAt;
 }
 
 /** The waiting tasks of a service, or of a group of standalone tasks, by what each is waiting for. */

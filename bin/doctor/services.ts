@@ -11,7 +11,7 @@ import { unplaceableOf } from '../../lambdas/core/plan/unplaceable';
 import { MINUTE } from '../../lambdas/core/util/time';
 import { plural } from '../../lambdas/core/util/words';
 import type { LiveAssessment } from '../assessment';
-import { causeOf, countsOf } from '../shortfall';
+import { causeOf, countsOf, pendingSinceOf } from '../shortfall';
 import { type Finding, problem, quoted, warning } from './finding';
 
 /** Since ECS's last event, which says that it has started the tasks that are still PENDING. */
@@ -42,10 +42,11 @@ export function* checkFit(assessment: LiveAssessment): Iterable<Finding> {
 export function* checkWaiting(assessment: LiveAssessment): Iterable<Finding> {
   const { cluster, overdue, launches, services, now } = assessment;
   for (const service of cluster.services) {
-    const { name, events } = service;
-    const { running, pending, desired } = countsOf(service);
-    const isStuck = services.get(name)?.quarantine || (pending > 0 && now - (events[0]?.at ?? now) >= STUCK_AFTER_MS);
-    if (!overdue.has(name) && !(running < desired && isStuck)) continue;
+    const { name } = service;
+    const { running, desired } = countsOf(service);
+    const hangs = () => now - (pendingSinceOf(assessment, service) ?? now) >= STUCK_AFTER_MS;
+    const isStuck = running < desired && (services.get(name)?.quarantine || hangs());
+    if (!overdue.has(name) && !isStuck) continue;
     const why = causeOf(assessment, service)?.reason;
     const fix = `Run ecs-headroom explain ${name} --cluster ${cluster.name}.`;
     yield overdue.has(name)

@@ -4,12 +4,13 @@ import { columns, counted, indented, section } from './text';
 import { span } from './time';
 
 export function explainLines(explanation: Explanation, now: number): string[] {
-  const { service, cause, desired, running, pending, waitingSince, lastEvent, lastStop } = explanation;
+  const { service, cause, desired, running, pending, pendingSince, waitingSince, lastEvent, lastStop } = explanation;
   const since = (time: string) => span(now - Date.parse(time));
   const verdict = `Capacity is ${explanation.capacityIsCause ? '' : 'not '}the cause. ${cause}`;
+  const oldest = pendingSince ? `, the oldest for ${since(pendingSince)}` : '';
   return [
     cause ? verdict : 'It is not short of tasks.',
-    `${service} runs ${running} of ${counted(desired, 'task')}, with ${pending} pending.`,
+    `${service} runs ${running} of ${counted(desired, 'task')}, with ${pending} pending${oldest}.`,
     ...section(
       waitingSince ? `Waiting for ${since(waitingSince)}` : 'Waiting',
       columns(

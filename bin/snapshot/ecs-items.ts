@@ -152,6 +152,7 @@ export const task = z.object({
   capacityProviderName: text,
   lastStatus: name,
   desiredStatus: text,
+  createdAt: time.optional(),
   startedAt: time.optional(),
   cpu,
   memory,

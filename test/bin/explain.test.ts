@@ -70,6 +70,11 @@ describe('a service that does not start', () => {
     expect(await found()).not.toContain('slow runs');
     await told.run(4);
     expect(await found()).toMatch(/slow runs 0 of 2 tasks.*PENDING/);
+    expect((await cli(['explain', 'slow'], told)).stdout).toMatch(/with 2 pending, the oldest for [56] min/);
+    const file = files()('cluster.json');
+    await cli(['snapshot', '--cluster', told.cluster.name, '--output', file], told);
+    const { pendingSince } = await report(['explain', 'slow', '--snapshot', file]);
+    expect(pendingSince).toMatch(/T00:00:3/);
   });
 });
 

@@ -11,7 +11,7 @@ export const runsElsewhere = ({ launchType, capacityProviderName }: Reply<Ecs.Ta
 
 /** Undefined when it has stopped, or is not on EC2. Its protection takes another call. */
 export function toTask(reply: Reply<Ecs.Task>): Task | undefined {
-  const { lastStatus = 'PENDING', group = '', capacityProviderName: capacityProvider } = reply;
+  const { lastStatus = 'PENDING', group = '', capacityProviderName: capacityProvider, createdAt, startedAt } = reply;
   if (lastStatus === 'STOPPED' || lastStatus === 'DELETED') return undefined;
   if (runsElsewhere(reply)) return undefined;
 
@@ -27,7 +27,7 @@ export function toTask(reply: Reply<Ecs.Task>): Task | undefined {
     ...(capacityProvider && { capacityProvider }),
     lastStatus,
     stopping: reply.desiredStatus === 'STOPPED',
-    ...(reply.startedAt && { startedAt: reply.startedAt.getTime() }),
+    ...(startedAt ? { startedAt: startedAt.getTime() } : createdAt && { createdAt: createdAt.getTime() }),
     protected: false,
     ...sizeOf(reply),
     ...(gpuOverrides && { gpuOverrides }),

@@ -159,6 +159,8 @@ export interface Task extends Size {
   readonly lastStatus: string;
   /** Its desired status is STOPPED, but it still holds its resources. */
   readonly stopping: boolean;
+  /** Only until it has started. */
+  readonly createdAt?: number;
   readonly startedAt?: number;
   readonly protected: boolean;
   /** By container. */
