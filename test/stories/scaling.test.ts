@@ -199,6 +199,17 @@ describe('a failed read', () => {
   });
 });
 
+it('a call to drain that fails raises no alarm of an undone drain, and is soon made again', async () => {
+  const { cluster, platform, run, until, statusOf, drains, history } = await story(oneSpare());
+  platform.faults.call = ({ action }) => (action === 'UpdateContainerInstancesState' ? 'serverError' : undefined);
+  await until(() => drains().length > 0);
+  await run(0.4);
+  expect(statusOf(B)).toBe('ACTIVE');
+  platform.faults.call = undefined;
+  await until(() => !cluster.instances.has(B));
+  expect(await history('undo')).toEqual([]);
+});
+
 describe('the history', () => {
   it('has each action with its reason, and expires after 30 days', async () => {
     const { cloud, cluster, platform, until, figures } = await story(oneSpare(), { recordCalls: true });

@@ -49,7 +49,13 @@ async function startDrain(run: DecisionRun, removal: Removal, laterBySeconds: nu
     return void (await markTakenBack(run, instanceId, 'One of its tasks has just become protected'));
   lease.assertHeld();
   if (!isStillTrue()) return void (await markTakenBack(run, instanceId, 'Starting its drain took too long'));
-  if (seen.instance) await tools.instances.setStatus(cluster.name, [seen.instance.arn], 'DRAINING');
+  try {
+    if (seen.instance) await tools.instances.setStatus(cluster.name, [seen.instance.arn], 'DRAINING');
+  } catch (error) {
+    // Otherwise its execution would take it for an instance that someone had reactivated, and leave it for an hour.
+    await markTakenBack(run, instanceId, 'ECS did not confirm that it drains');
+    throw error;
+  }
   await record(run, { action: 'drain', subject: instanceId, reason });
 }
 
