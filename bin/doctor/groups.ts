@@ -2,12 +2,12 @@ import { DescribePoliciesCommand } from '@aws-sdk/client-auto-scaling';
 import { autoScalingClient } from '../../lambdas/aws/clients';
 import { allPages } from '../../lambdas/aws/read/paging';
 import type { Runtime } from '../../lambdas/aws/runtime';
+import { describeSlowBoot } from '../../lambdas/core/assess/groups/arrivals';
 import type { Group } from '../../lambdas/core/model/cluster';
 import { isProtected } from '../../lambdas/core/model/groups';
 import { ALARM_PROCESS, ECS_POLICY } from '../../lambdas/core/names';
 import { commandsToUnprotect } from '../../lambdas/core/preview';
 import { mapConcurrently } from '../../lambdas/core/util/concurrently';
-import { MINUTE } from '../../lambdas/core/util/time';
 import type { LiveAssessment } from '../assessment';
 import { type Finding, onGroup, problem, quoted, warning } from './finding';
 
@@ -49,7 +49,7 @@ export function* checkLimits({ cluster, groups }: LiveAssessment): Iterable<Find
   for (const group of cluster.groups) yield* limitsOf(group);
   for (const { name, memory } of groups) {
     if (memory.slowBootMs) {
-      const message = `Instances of group ${name} take ${Math.ceil(memory.slowBootMs / MINUTE)} minutes to register.`;
+      const message = `${describeSlowBoot(name, memory.slowBootMs)}.`;
       yield warning(message, 'Raise launchTimeoutMinutes, or make them boot faster.');
     }
     if (!memory.launchBackoff) continue;

@@ -85,7 +85,7 @@ export function assessArrivals(
         ? `${spared.member.id} is past launchTimeoutMinutes, and is kept a while to see if it is only slow.`
         : undefined,
       slowBootMs
-        ? `Instances of group ${group.name} take ${Math.ceil(slowBootMs / MINUTE)} minutes to register, and are waited for. Raise launchTimeoutMinutes.`
+        ? `${describeSlowBoot(group.name, slowBootMs)}, and are waited for. Raise launchTimeoutMinutes.`
         : undefined,
     ],
   };
@@ -110,6 +110,9 @@ function slowBootOf({ settings }: Inputs, before: GroupMemory, joined: ReadonlyM
   const margin = before.slowBootMs ? SLOW_BOOT_MARGIN : 1;
   return longest * margin > settings.launchTimeoutMinutes * MINUTE ? longest : undefined;
 }
+
+export const describeSlowBoot = (group: string, bootMs: number): string =>
+  `Instances of group ${group} take ${Math.ceil(bootMs / MINUTE)} minutes to register`;
 
 /** The absent members that are new, each with when we first saw it, and whether we saw it launch. */
 function track({ memory, now }: Inputs, before: GroupMemory, absent: readonly Member[]) {
