@@ -52,7 +52,7 @@ function whyNotStarting(assessment: Assessment, service: Service): string | unde
   const { name, desired } = service;
   const undone = notes.drainBackoffs.find((one) => one.service === name && isBackingOff(one, now));
   if (undone) return `The drain of ${undone.instanceId} was undone: ${undone.reason}`;
-  const refusal = launches.find(({ waitingTasksOf, refused }) => refused && waitingTasksOf === name);
+  const refusal = launches.find(({ waitingTasksOf, refusedIn }) => refusedIn && waitingTasksOf === name);
   if (refusal) return `ECS has left room for ${name} in group ${refusal.group} unused, so its task might find none`;
   if (runningTasksOf(service) >= desired) return undefined;
   if (startFailureOf(service)) return `${name} is failing to start tasks`;

@@ -62,8 +62,8 @@ export type LaunchRecord = Readonly<{
   placed?: number;
   /** It has not been judged yet. */
   awaited: boolean;
-  /** We saw room on its instances, and ECS did not use it. This outlasts the need if another group has met that. */
-  refused?: boolean;
+  /** ECS left its instances unused: the groups in which we then saw room. This outlasts a need that another group met. */
+  refusedIn?: readonly string[];
   misses?: Backoff;
 }>;
 

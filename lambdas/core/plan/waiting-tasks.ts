@@ -2,7 +2,7 @@
 
 import type { Assessment } from '../assess';
 import { isProbing, mayProbe } from '../assess/launches';
-import { PLACES_MS } from '../assess/launches/verdicts';
+import { hasRoomFor, PLACES_MS } from '../assess/launches/verdicts';
 import { placementFailureOf } from '../assess/service-events';
 import { LONGEST_ECS_BACKOFF_MS } from '../assess/storms/evidence';
 import { isDaemon } from '../drain/blockers';
@@ -127,18 +127,15 @@ function isUnanswered(assessment: Assessment, workload: Workload): boolean {
   if (launchesFor(assessment, workload).some(({ at, misses }) => misses || now - at < LONGEST_ECS_BACKOFF_MS))
     return false;
   const settled = [...layout.hosts.values()].filter(({ registeredAt }) => now - registeredAt >= PLACES_MS);
-  return settled.some((host) => hasRoomFor(assessment, host, workload));
+  return settled.some((host) => hasRoomFor(layout, host, workload));
 }
-
-const hasRoomFor = ({ layout }: Assessment, host: Host, workload: Workload): boolean =>
-  layout.room.isOpen(host) && (host.assigned.includes(workload) || mightFit(host, workload));
 
 /** One has just come, perhaps for other tasks. For a while it serves as the group's trial for these too. */
 function hasIdleArrival(assessment: Assessment, { managed }: Growth, workload: Workload): boolean {
   const { layout, now } = assessment;
   return managed.live.some(({ id }) => {
     const host = layout.hosts.get(id);
-    if (!host || now - host.registeredAt >= PLACES_MS || !hasRoomFor(assessment, host, workload)) return false;
+    if (!host || now - host.registeredAt >= PLACES_MS || !hasRoomFor(layout, host, workload)) return false;
     return host.tasks.every((task) => isDaemon(task, layout.workloads.services));
   });
 }

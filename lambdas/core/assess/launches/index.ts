@@ -53,7 +53,7 @@ function after(facts: LaunchFacts, record: LaunchRecord, verdict: Verdict): Laun
   if (verdict === 'inconclusive') return settled;
   const policy = record.waitingTasksOf ? FOR_TASKS : FOR_HEADROOM;
   const misses = backOff(record.misses, { ...policy, ...verdict }, now, verdict.reason);
-  return { ...settled, misses, refused: verdict.refused };
+  return { ...settled, misses, refusedIn: verdict.refusedIn };
 }
 
 /** Its misses have earned a wait. Until a launch helps, each further one is as small as can be. */

@@ -40,7 +40,7 @@ interface Launched {
 }
 
 /** So many misses of this kind in a row may be bad luck. */
-type Miss = { readonly reason: string; readonly tolerated?: number; readonly refused?: boolean };
+type Miss = { readonly reason: string; readonly tolerated?: number; readonly refusedIn?: readonly string[] };
 
 /** `inconclusive`: nothing came, which the group's own back-off answers, or what did was not needed first. */
 export type Verdict = 'hit' | 'needPassed' | 'tooEarly' | 'inconclusive' | Miss;
@@ -67,10 +67,10 @@ export function judgeForTasks(
   const able = open.filter((host) => workloads.some((workload) => couldHold(layout, host, workload)));
   // A type that is too small is a miss whatever runs on it. Until that is said, each decision would buy more.
   if (able.some(({ unlisted }) => unlisted || isUnread)) return 'tooEarly';
-  const unused = able.filter((host) => workloads.some((one) => host.assigned.includes(one) || mightFit(host, one)));
+  const unused = able.filter((host) => workloads.some((one) => hasRoomFor(layout, host, one)));
   // ECS starts a large burst at its own pace, and may fill other instances first.
   const gains = workloads.some(({ service }) => service && placedTasksOf(service) > (record.placed ?? Infinity));
-  if (unused.length > 0 && !gains) return judgeUnused(unused, workloads, now);
+  if (unused.length > 0 && !gains) return judgeUnused(facts, unused, workloads);
   if (able.length > 0) return 'inconclusive';
 
   const unfit = [...new Set(open.map(({ instance }) => instance?.type))];
@@ -100,6 +100,9 @@ export function judgeForHeadroom({ layout, headroom, forecast, now }: LaunchFact
   return arrived.length > 0 ? { reason: `they landed outside ${zones.join(', ')}`, tolerated } : 'inconclusive';
 }
 
+export const hasRoomFor = ({ room }: Layout, host: Host, workload: Workload): boolean =>
+  room.isOpen(host) && (host.assigned.includes(workload) || mightFit(host, workload));
+
 /** The group's zones in which any of these tasks may run. */
 export function zonesFor(managed: ManagedGroup, workloads: readonly Workload[]): string[] {
   const suited = samplesIn(managed).filter((host) => workloads.some((workload) => suits(host, workload) !== false));
@@ -127,17 +130,22 @@ function couldHold(layout: Layout, host: Host, workload: Workload): boolean {
 }
 
 /** We see room on them. The first may have been unlucky, such as in an agent that was slow to connect. */
-function judgeUnused(unused: readonly Host[], workloads: readonly Workload[], now: number): Verdict {
+function judgeUnused({ layout, now }: LaunchFacts, unused: readonly Host[], workloads: readonly Workload[]): Verdict {
   const since = Math.min(...unused.map(({ registeredAt }) => registeredAt));
   const refused = workloads.some(({ service }) => service && (placementFailureOf(service)?.at ?? 0) > since);
   if (!refused && now - since < PLACES_MS) return 'tooEarly';
-  return { reason: 'ECS placed no task on them', tolerated: 1, refused: true };
+  const passedOver = [...layout.hosts.values()].filter(
+    (host) => host.registeredAt <= since && workloads.some((one) => hasRoomFor(layout, host, one)),
+  );
+  const refusedIn = [...new Set(passedOver.flatMap(({ group }) => group ?? []))];
+  return { reason: 'ECS placed no task on them', tolerated: 1, refusedIn };
 }
 
-/** The tasks that have started since the launch are all in other groups, so ECS may still refuse this one. */
+/** Tasks have started since the launch, but in no group whose room ECS had left unused. So it was not merely slow. */
 export function isStillRefused({ layout, now }: LaunchFacts, record: LaunchRecord): boolean {
-  if (!record.refused || now - record.at >= REFUSAL_LASTS_MS) return false;
+  const { refusedIn } = record;
+  if (!refusedIn || now - record.at >= REFUSAL_LASTS_MS) return false;
   const isNew = ({ service, startedAt = now }: Task) => service === record.waitingTasksOf && startedAt > record.at;
   const used = [...layout.hosts.values()].filter(({ tasks }) => tasks.some(isNew));
-  return used.length > 0 && used.every(({ group }) => group !== record.group);
+  return used.length > 0 && used.every(({ group = '' }) => !refusedIn.includes(group));
 }
