@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { HOUR } from '../../lambdas/core/util/time';
+import { answer } from '../support/cli';
 import { web } from '../support/simulation';
 import { A, B, endings, NO_HEADROOM, noneSpare, oneSpare, oneZone, overhear, story } from '../support/story';
 
@@ -199,15 +200,18 @@ describe('a failed read', () => {
   });
 });
 
-it('a call to drain that fails raises no alarm of an undone drain, and is soon made again', async () => {
-  const { cluster, platform, run, until, statusOf, drains, history } = await story(oneSpare());
-  platform.faults.call = ({ action }) => (action === 'UpdateContainerInstancesState' ? 'serverError' : undefined);
-  await until(() => drains().length > 0);
-  await run(0.4);
-  expect(statusOf(B)).toBe('ACTIVE');
-  platform.faults.call = undefined;
-  await until(() => !cluster.instances.has(B));
-  expect(await history('undo')).toEqual([]);
+it('a drain that ECS refuses is undone with its reason, and not tried again at once', async () => {
+  const told = await story(oneSpare());
+  answer(told, 'ecs:UpdateContainerInstancesState', (input, usual) =>
+    input.status === 'DRAINING'
+      ? { failures: [{ arn: input.containerInstances[0], reason: 'INTERNAL' }] }
+      : usual(input),
+  );
+  await told.until(() => told.drains().length > 0);
+  await told.run(15);
+  const undos = (await told.history('undo')).filter(({ subject }) => subject === B);
+  expect(undos).toMatchObject([{ reason: 'ECS refused to drain it: INTERNAL' }]);
+  expect(await told.history('drain')).toEqual([]);
 });
 
 describe('the history', () => {

@@ -1,5 +1,5 @@
 import { byName, isDaemon, whyTasksStay } from '../../core/drain/blockers';
-import { isForced, isInNoGroup, takenBack } from '../../core/drain/causes';
+import { isForced, isInNoGroup, takenBack, type Undo, undone } from '../../core/drain/causes';
 import { runningBefore } from '../../core/drain/moved-tasks';
 import { isDrained, isFresh, waitsForDaemons } from '../../core/drain/progress';
 import { tasksToWatch } from '../../core/drain/protection';
@@ -46,16 +46,12 @@ async function startDrain(run: DecisionRun, removal: Removal, laterBySeconds: nu
   await startExecution(tools, cluster.name, drain, { taskArns, laterBySeconds });
   // A worker protects itself when it takes a job, and ECS may stop it as soon as its instance drains.
   if (await tools.inspector.isAnyProtected(cluster.name, taskArns))
-    return void (await markTakenBack(run, instanceId, 'One of its tasks has just become protected'));
+    return void (await markUndoing(run, instanceId, takenBack('One of its tasks has just become protected')));
   lease.assertHeld();
-  if (!isStillTrue()) return void (await markTakenBack(run, instanceId, 'Starting its drain took too long'));
-  try {
-    if (seen.instance) await tools.instances.setStatus(cluster.name, [seen.instance.arn], 'DRAINING');
-  } catch (error) {
-    // Otherwise its execution would take it for an instance that someone had reactivated, and leave it for an hour.
-    await markTakenBack(run, instanceId, 'ECS did not confirm that it drains');
-    throw error;
-  }
+  if (!isStillTrue()) return void (await markUndoing(run, instanceId, takenBack('Starting its drain took too long')));
+  const refusals = seen.instance && (await tools.instances.setStatus(cluster.name, [seen.instance.arn], 'DRAINING'));
+  const [refusal] = refusals?.values() ?? [];
+  if (refusal) return void (await markUndoing(run, instanceId, undone(`ECS refused to drain it: ${refusal}`)));
   await record(run, { action: 'drain', subject: instanceId, reason });
 }
 
@@ -74,20 +70,16 @@ function isAsProved(cluster: Cluster, instanceId: string, { instance, tasks, ser
 export function takeBack(run: DecisionRun): Promise<void> {
   const { tools, cluster, plan } = run;
   return forEach(plan.takeBacks, async ({ instanceId, reason }) => {
-    const won = await markTakenBack(run, instanceId, reason);
+    const won = await markUndoing(run, instanceId, takenBack(reason));
     const instance = cluster.instances.find(({ id }) => id === instanceId);
     if (won && instance) await tools.instances.setStatus(cluster.name, [instance.arn], 'ACTIVE');
   });
 }
 
 /** Undefined when its termination came first, by us or by anyone else. */
-function markTakenBack(
-  { tools, cluster }: DecisionRun,
-  instanceId: string,
-  reason: string,
-): Promise<Drain | undefined> {
+function markUndoing({ tools, cluster }: DecisionRun, instanceId: string, undo: Undo): Promise<Drain | undefined> {
   return updateDrain(tools, cluster.name, instanceId, (drain) =>
-    drain.phase === 'draining' && !isForced(drain) ? { phase: 'undoing', undo: takenBack(reason) } : undefined,
+    drain.phase === 'draining' && !isForced(drain) ? { phase: 'undoing', undo } : undefined,
   );
 }
 

@@ -6,12 +6,11 @@ import { BUSY_DRAIN_SECONDS } from '../drain/progress';
 import type { Ending, Figures } from '../executions/wait-loop';
 import { WaitLoop } from '../executions/wait-loop';
 import type { Growth } from '../launch/growth';
-import { isBackingOff } from '../model/backoff';
 import type { Memory, Pending } from '../model/memory';
 import type { LoopStep } from '../model/plan';
 import { isDeploying } from '../model/services';
-import { gather, groupBy, sumOf } from '../util/lists';
-import { HOUR, MINUTE, timeOfDay } from '../util/time';
+import { gather, groupBy } from '../util/lists';
+import { HOUR, MINUTE } from '../util/time';
 import { plural } from '../util/words';
 import { isBusy } from './candidates';
 import { planEmptyMeanwhile } from './empty-meanwhile';
@@ -73,22 +72,13 @@ function advanceLoop(assessment: Assessment, method: WaitLoopMethod, refusal: Re
     : startWave(assessment, method, loop, pending);
 }
 
-function whyNoScaleIn(assessment: Assessment, scaleOut: ScaleOut): Refusal | undefined {
-  const { notes, whyRemovalsAreBlocked } = assessment;
+function whyNoScaleIn({ notes, whyRemovalsAreBlocked }: Assessment, scaleOut: ScaleOut): Refusal | undefined {
   if (scaleOut.needsRoom) return { ending: 'superseded', reason: 'The cluster is growing' };
   if (notes.switches.paused) return { ending: 'paused', reason: 'Scale-in is paused' };
   if (whyRemovalsAreBlocked) return { ending: 'unreadable', reason: whyRemovalsAreBlocked };
   // Launches that went to other zones on the way to this one would look spare.
   const [zone] = scaleOut.zonesToRefill;
-  const reason = zone === undefined ? whyBoughtBack(assessment) : `${zone} lacks headroom`;
-  return reason === undefined ? undefined : { ending: 'needPassed', reason };
-}
-
-function whyBoughtBack({ buyBack, groups, now }: Assessment): string | undefined {
-  if (!buyBack?.backoff || !isBackingOff(buyBack.backoff, now)) return undefined;
-  const { reason, until } = buyBack.backoff;
-  const hasGrown = sumOf(groups, ({ desired }) => desired) > buyBack.instances;
-  return hasGrown ? undefined : `${reason}. Scale-in waits until demand changes, or until ${timeOfDay(until)}`;
+  return zone === undefined ? undefined : { ending: 'needPassed', reason: `${zone} lacks headroom` };
 }
 
 function preview(assessment: Assessment, method: WaitLoopMethod, refusal: Refusal | undefined) {
