@@ -129,6 +129,24 @@ describe('a task that ECS refuses in one group, for a reason that none of its re
     expect(await figures()).toMatchObject({ finalInstances: 4, tasksMoved: 0 });
   });
 
+  it('keeps its instance when ECS also refuses an older one of that group', async () => {
+    const { cluster, run, figures } = await story({
+      settings: NO_HEADROOM,
+      groups: [groups[0], { ...groups[1], desired: 1 }],
+      services: [
+        web(9),
+        web(1, { name: 'db', volume: 'host', memberOf: ['attribute:ecs.instance-type == r5.xlarge'] }),
+      ],
+    });
+    await run(1);
+    const old = new Set(cluster.instances.keys());
+    cluster.services.get('web').primary.demand.queries.push(({ id }) => !old.has(id));
+    refuse(cluster);
+    await run(45);
+    expect(cluster.services.get('web')?.running).toBe(10);
+    expect(await figures()).toMatchObject({ launches: 2, tasksMoved: 0 });
+  });
+
   it("is not forgotten when another service's instance registers after the complaint", async () => {
     const services = [web(9), web(0, { name: 'api', cpu: 2048, changes: [{ atMinute: 1, desired: 1 }] })];
     const { cluster, run } = await story({ settings: NO_HEADROOM, groups, services });

@@ -141,11 +141,13 @@ function judgeUnused({ layout, now }: LaunchFacts, unused: readonly Host[], work
   return { reason: 'ECS placed no task on them', tolerated: 1, refusedIn };
 }
 
-/** Tasks have started since the launch, but in no group whose room ECS had left unused. So it was not merely slow. */
+/** Tasks have started since the launch, but not in the room that ECS had left unused. So it was not merely slow. */
 export function isStillRefused({ layout, now }: LaunchFacts, record: LaunchRecord): boolean {
   const { refusedIn } = record;
   if (!refusedIn || now - record.at >= REFUSAL_LASTS_MS) return false;
   const isNew = ({ service, startedAt = now }: Task) => service === record.waitingTasksOf && startedAt > record.at;
   const used = [...layout.hosts.values()].filter(({ tasks }) => tasks.some(isNew));
-  return used.length > 0 && used.every(({ group = '' }) => !refusedIn.includes(group));
+  const wasRefused = ({ group = '', registeredAt }: Host) =>
+    group === record.group || (refusedIn.includes(group) && registeredAt <= record.at);
+  return used.length > 0 && !used.some(wasRefused);
 }
