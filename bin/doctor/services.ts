@@ -14,7 +14,7 @@ import type { LiveAssessment } from '../assessment';
 import { causeOf, countsOf, pendingSinceOf } from '../shortfall';
 import { type Finding, problem, quoted, warning } from './finding';
 
-/** Since ECS's last event, which says that it has started the tasks that are still PENDING. */
+/** How long a task may be PENDING. */
 const STUCK_AFTER_MS = 5 * MINUTE;
 
 export function* checkFit(assessment: LiveAssessment): Iterable<Finding> {
