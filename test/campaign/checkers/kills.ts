@@ -13,11 +13,16 @@ export const kills: Checker = (watch) => {
   const busySince = watch.track((instance) => workOn(instance).length > 0);
   const connectedSince = watch.track(({ agentConnected }) => agentConnected);
   const awaySince = watch.track(({ status, agentConnected }) => status && !agentConnected);
-  // Allowance: an agent that is back for less than the time between two looks may never be seen to be.
+  let lookedAt = 0;
+  watch.onAnswered.push(({ action }) => {
+    if (action === 'DescribeContainerInstances') lookedAt = watch.now;
+  });
+  // Allowance: an agent that is back only between two looks, or while ECS answers none, may never be seen to be.
+  const wasSeenSince = (since = 0) => !watch.isTooRecent(since, BETWEEN_LOOKS_MS) && lookedAt >= since;
   const wasAway = new WeakSet<InstanceView>();
   const cutOffSince = watch.track((instance) => {
     if (awaySince(instance)) wasAway.add(instance);
-    else if (!watch.isTooRecent(connectedSince(instance), BETWEEN_LOOKS_MS)) wasAway.delete(instance);
+    else if (wasSeenSince(connectedSince(instance))) wasAway.delete(instance);
     return wasAway.has(instance);
   });
   const endingSince = watch.track(isEnding);
