@@ -1,5 +1,7 @@
 // Room for tasks that nobody has asked for yet.
+
 import { describe, expect, it } from 'vitest';
+import { report } from '../support/cli';
 import { web } from '../support/simulation';
 import { rewriteReplies, story } from '../support/story';
 
@@ -111,9 +113,11 @@ it('tasks that restart into the room for expected ones do not have an instance b
     web(1, { name: 'large', cpu: 3072 }),
     web(3, { name: 'api', cpu: 2048 }),
   ];
-  const { run, figures } = await story({ groups: [{ desired: 3, zones: 1, max: 40 }], services });
-  await run(45);
-  const { launches } = await figures();
-  await run(40);
-  expect((await figures()).launches - launches).toBeLessThan(2);
+  const jobs = [10, 25, 40, 55, 70].map((atMinute) => ({ atMinute, cpu: 16, memory: 16, runSeconds: 60 }));
+  const told = await story({ groups: [{ desired: 3, zones: 1, max: 40 }], services, jobs });
+  await told.run(45);
+  expect((await report(['status'], told)).warnings.join()).toMatch(/Group main keeps \d instances until demand falls/);
+  const { launches } = await told.figures();
+  await told.run(40);
+  expect((await told.figures()).launches - launches).toBeLessThan(2);
 });

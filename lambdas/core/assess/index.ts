@@ -2,14 +2,14 @@
 
 import type { Service } from '../model/cluster';
 import type { Inputs } from '../model/inputs';
-import type { GroupMemory, LaunchRecord, Memory } from '../model/memory';
+import type { BuyBack, GroupMemory, LaunchRecord, Memory } from '../model/memory';
 import type { Notice } from '../model/plan';
 import type { Drain } from '../model/records';
 import { unknownTagValues } from '../model/tags';
 import { Workloads } from '../placement/workload';
 import type { Agents } from './agents';
 import { assessAgents } from './agents';
-import { assessBuyBack } from './buy-back';
+import { assessBuyBacks } from './buy-back';
 import type { Forecast } from './forecast';
 import { forecastOf } from './forecast';
 import type { ManagedGroup } from './groups';
@@ -57,7 +57,8 @@ export interface Assessment extends Inputs {
   readonly unlistedOverdue: number;
   /** Launches that have yet to be judged, or that missed. */
   readonly launches: readonly LaunchRecord[];
-  readonly buyBack: Memory['buyBack'];
+  /** By group. */
+  readonly buyBacks: ReadonlyMap<string, BuyBack>;
   /** By group. */
   readonly interfaceLimits: ReadonlyMap<string, GroupMemory['interfaceLimits']>;
   readonly layout: Layout;
@@ -93,6 +94,7 @@ export function assess(inputs: Inputs): Assessment {
   const headroom = headroomOf(inputs, workloads, groups, quarantined);
   const forecast = forecastOf({ ...inputs, groups, services, layout, headroom });
   const judged = assessLaunches({ ...inputs, groups, layout, headroom, forecast, services });
+  const bought = assessBuyBacks({ ...inputs, groups, layout, headroom, forecast });
 
   const [failedRead] = cluster.failedReads;
   const tooManyAway = agents.massDisconnection === undefined ? undefined : 'Too many agents are disconnected';
@@ -106,7 +108,7 @@ export function assess(inputs: Inputs): Assessment {
     overdue: waits.overdue,
     unlistedOverdue: waits.unlistedOverdue,
     launches: judged.launches,
-    buyBack: assessBuyBack({ ...inputs, launches: judged.launches }),
+    buyBacks: bought.buyBacks,
     interfaceLimits: learnInterfaceLimits(inputs, groups, layout, services),
     steadyDemand: steadyDemandOf(inputs),
     stableTasks: storms.stableTasks,
@@ -115,7 +117,7 @@ export function assess(inputs: Inputs): Assessment {
       ...cluster.failedReads,
       ...unknownTagValues(cluster).map(({ message, fix }) => `${message} ${fix}`),
       ...(groups.length > 0 ? [] : [`No Auto Scaling group has the tag ${settings.clusterTagKey}=${cluster.name}.`]),
-      ...[agents, ...groups, storms, headroom, forecast, judged, waits, ofRotations].flatMap(
+      ...[agents, ...groups, storms, headroom, forecast, judged, bought, waits, ofRotations].flatMap(
         ({ warnings }) => warnings,
       ),
     ],

@@ -1,6 +1,7 @@
 // The proof that an instance can go: close it, and place its tasks as ECS might in the worst case.
 
 import type { Assessment } from '../assess';
+import { describeBuyBack } from '../assess/buy-back';
 import type { ManagedGroup } from '../assess/groups';
 import type { KeptRoom } from '../assess/service-state';
 import { CAUSES, isParked } from '../drain/causes';
@@ -58,6 +59,13 @@ export class Proof {
   whyAtMinimum({ managed }: Candidate): string | undefined {
     if (!managed || this.stateOf(managed).size > managed.group.min) return undefined;
     return `Group ${managed.name} would be below its minimum of ${managed.group.min}`;
+  }
+
+  whyBoughtBack({ managed }: Candidate): string | undefined {
+    const { buyBacks, now } = this.assessment;
+    const buyBack = managed && buyBacks.get(managed.name);
+    if (!buyBack || this.stateOf(managed).size > buyBack.instances) return undefined;
+    return describeBuyBack(managed.name, buyBack, now);
   }
 
   whyUnbalanced({ managed, zone }: Candidate): string | undefined {

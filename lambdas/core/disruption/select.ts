@@ -103,8 +103,12 @@ class Selector implements Selection {
   }
 
   private whyGroupNeeds({ candidate, cause }: Disruption): string | undefined {
-    const shrinks = CAUSES[cause].scaleIn || this.options.goesFirst;
-    return (shrinks ? this.proof.whyAtMinimum(candidate) : undefined) ?? this.proof.whyUnbalanced(candidate);
+    const { scaleIn } = CAUSES[cause];
+    return (
+      (scaleIn || this.options.goesFirst ? this.proof.whyAtMinimum(candidate) : undefined) ??
+      (scaleIn ? this.proof.whyBoughtBack(candidate) : undefined) ??
+      this.proof.whyUnbalanced(candidate)
+    );
   }
 
   private take(disruption: Disruption, prove: () => string | undefined): boolean {

@@ -19,7 +19,6 @@ export type Memory = Readonly<{
   /** The last check's answer in each direction, for its execution to collect. */
   answers?: Partial<Record<Direction, { at: number; state: PendingState }>>;
   launches?: readonly LaunchRecord[];
-  buyBack?: BuyBack;
   /** Since when every decision has had a read fail, and why the last one did. */
   failedReads?: Readonly<{ since: number; reason: string }>;
   /** By EC2 id. */
@@ -39,13 +38,13 @@ export type Memory = Readonly<{
   dryRunSaid?: readonly { key: string; at: number }[];
 }>;
 
-/** The last launch that only restored free room, for as long as demand has not changed since. */
+/** A group's last launch that only restored free room, for as long as demand has not fallen since. */
 export type BuyBack = Readonly<{
   at: number;
-  /** How many tasks were asked for, and how many instances the groups then came to. */
-  tasks: number;
+  demand: Size;
+  /** What the group then came to. */
   instances: number;
-  /** While it lasts, scale-in starts only above that many instances. */
+  /** While it lasts, scale-in leaves the group that many instances. */
   backoff?: Backoff;
 }>;
 
@@ -112,6 +111,7 @@ export type GroupMemory = Readonly<{
   /** Since when it has had fewer live members than it wants. */
   unfilledSince?: number;
   launchBackoff?: LaunchBackoff;
+  buyBack?: BuyBack;
   /** The last raise of desired capacity. It is written before the call, and marked once it is in the history. */
   resize?: Readonly<{
     at: number;

@@ -31,7 +31,6 @@ export function intend(assessment: Assessment, plan: Plan): Memory {
     pending: { up: up.pending, down: down.pending },
     answers: { up: answerIn('up'), down: answerIn('down') },
     launches: intendLaunches(assessment, plan),
-    buyBack: intendBuyBack(assessment, plan),
     failedReads: failedRead ? { since: memory.failedReads?.since ?? now, reason: failedRead } : undefined,
     steadyDemand: assessment.steadyDemand,
     stableTasks: assessment.stableTasks,
@@ -49,6 +48,7 @@ function intendForGroup(assessment: Assessment, managed: ManagedGroup, plan: Pla
   const memory = {
     ...managed.memory,
     interfaceLimits: assessment.interfaceLimits.get(name),
+    buyBack: assessment.buyBacks.get(name),
     atMaximum: plan.atMaximum.includes(name) || undefined,
   };
   const { installation, cluster, settings, now } = assessment;
@@ -82,6 +82,7 @@ function intendForGroup(assessment: Assessment, managed: ManagedGroup, plan: Pla
   return {
     ...memory,
     ...plan.replacements.get(name),
+    buyBack: intendBuyBack(assessment, managed, launch),
     canary: assessment.rotations.get(name)?.canary,
     spot,
     direct,
