@@ -67,7 +67,9 @@ export function takeOverDrain(
     if (known || (stored.phase === 'terminating' && !isHeldByHook(cause))) return toWarmPool ? { toWarmPool } : {};
     const startedAt = isForced(stored) ? stored.startedAt : tools.clock.now();
     const afresh = { phase: 'draining', undo: undefined, emptySince: undefined } as const;
-    return { cause, reason, toWarmPool, heartbeatSeconds, startedAt, ...afresh };
+    // It has been back in service, unwatched, so its daemons and its agent get their full time.
+    const unwatched = stored.phase === 'undoing' && { drainedSince: undefined, disconnectedSince: undefined };
+    return { cause, reason, toWarmPool, heartbeatSeconds, startedAt, ...afresh, ...unwatched };
   });
 }
 

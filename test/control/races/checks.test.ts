@@ -282,6 +282,18 @@ describe('the event of a termination', () => {
     expect([rest, undo, emptySince, writes]).toMatchObject([stored, undefined, undefined, ['DRAINING i-1']]);
   });
 
+  it.each([
+    ['keeps the times of a drain under way', {}, STARTED],
+    ['forgets the times of a drain that was taken back', undoing, undefined],
+  ])('%s', async (_what, record, since) => {
+    const { tools, drainOf } = await draining({
+      record: { ...record, drainedSince: STARTED, disconnectedSince: STARTED },
+    });
+    await onLifecycleEvent(tools, hook);
+    const { drainedSince, disconnectedSince } = await drainOf('i-1');
+    expect([drainedSince, disconnectedSince]).toEqual([since, since]);
+  });
+
   it('that we asked for lets an empty instance go at once, and holds one that has got a task', async () => {
     const outcomeWith = async (first) => {
       const { tools, drainOf, writes } = await draining({ first, record: terminating });
