@@ -1,7 +1,7 @@
 // What must be true once the faults have stopped and the cluster has had its time.
 import type { Simulation } from '../../sim/simulate';
 import type { GroupView, InstanceView } from '../../sim/world';
-import { keepsData, whyItStays } from './checkers/pinned';
+import { keepsData, whyItStays, wouldStopFirst } from './checkers/pinned';
 import { ecsManagesProtection, isSteered, liveIn, workOn } from './watch';
 
 /** What the world shows to be unfinished. */
@@ -21,7 +21,9 @@ export function unfinishedIn({
       ({ instance, lastStatus }) =>
         lastStatus !== 'RUNNING' &&
         instance?.agentConnected === false &&
-        (!mayReplace(instance.group) || whyItStays(instance) || workOn(instance).some(keepsData)),
+        (!mayReplace(instance.group) ||
+          whyItStays(instance) ||
+          workOn(instance).some((task) => keepsData(task) || wouldStopFirst(task))),
     );
     if (running + stranded.length < desired) found.push(`${name} runs ${running} of ${desired} tasks`);
     else if (deploying && !held) found.push(`${name} is still deploying`);

@@ -28,6 +28,12 @@ const wantedOn = (instance: InstanceView) => workOn(instance).filter((task) => t
 export const keepsData = ({ spec, service }: TaskView): boolean =>
   spec.volume !== undefined && service?.spec.tags?.['ecs-headroom:do-not-move'] !== 'false';
 
+/** Its instance has all the tasks of a service that ECS may take down to none. */
+export const wouldStopFirst = ({ service, instance, desiredStatus }: TaskView): boolean =>
+  desiredStatus === 'RUNNING' &&
+  service?.spec.minimumHealthyPercent === 0 &&
+  [...service.tasks].every((each) => each.instance === instance);
+
 export function whyItStays(instance: InstanceView): string | undefined {
   // The protection that ECS manages only says that the instance has tasks.
   if (instance.protectedFromScaleIn && !ecsManagesProtection(instance.group)) return 'it is protected from scale-in';
@@ -54,8 +60,7 @@ function whyIrreplaceable(
     const { service } = task;
     if (!service || service.desired === 0 || isDoomed(task)) continue;
     if (!others.some((other) => fits(task, other))) return `a task of ${service.name} fits nowhere else`;
-    const isLast = [...service.tasks].every((each) => each.instance === instance);
-    if (isLast && service.spec.minimumHealthyPercent === 0) return `it runs the last task of ${service.name}`;
+    if (wouldStopFirst(task)) return `it runs the last task of ${service.name}`;
   }
   return undefined;
 }

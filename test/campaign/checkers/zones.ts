@@ -5,8 +5,12 @@ import { doomedIn } from '../doomed';
 import { soundnessIn } from '../replacing';
 import { type Checker, liveIn, READ_LASTS_MS, workOn } from '../watch';
 
-const zonesOf = ({ tasks }: ServiceView) =>
-  new Set([...tasks].flatMap((task) => (task.desiredStatus === 'RUNNING' && task.instance?.zone) || []));
+const zonesOf = ({ tasks }: ServiceView, counts = (_: InstanceView) => true) =>
+  new Set(
+    [...tasks].flatMap(({ desiredStatus, instance }) =>
+      desiredStatus === 'RUNNING' && instance && counts(instance) ? instance.zone : [],
+    ),
+  );
 
 function skewOf(group: GroupView, instances: InstanceView[]): number {
   const counts = group.zones.map((zone) => instances.filter((each) => each.zone === zone).length);
@@ -26,7 +30,9 @@ export const zones: Checker = (watch) => {
       // A task that fails, or is on a broken instance, is no second zone to its service.
       const working = isSound(instance) ? workOn(instance).filter((task) => !isDoomed(task)) : [];
       const services = working.flatMap(({ service }) => service ?? []);
-      drains.set(instance, { at: watch.now, spread: services.filter((service) => zonesOf(service).size > 1) });
+      // Nor is one that is out of reach on an instance that its group is ending.
+      const mayLast = (other: InstanceView) => other.agentConnected || watch.isChosen(other);
+      drains.set(instance, { at: watch.now, spread: services.filter((one) => zonesOf(one, mayLast).size > 1) });
     }
     // One that never registered or has lost its agent is of no use to its zone.
     if (kind !== 'terminate' || !instance.agentConnected) return;
