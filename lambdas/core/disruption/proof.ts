@@ -53,7 +53,7 @@ export class Proof {
     this.disconnected = [...hosts.values()].filter((host) => !room.isOpen(host) && !leaving.has(host));
     this.keptRoom = assessment.quarantined;
     this.guard = new HeadroomGuard(assessment);
-    for (const host of leaving) this.countMoving(host.tasks);
+    for (const host of leaving) this.countMoving(host, host.tasks);
   }
 
   whyAtMinimum({ managed }: Candidate): string | undefined {
@@ -134,13 +134,13 @@ export class Proof {
     const forecast = guard && this.forecastGuard;
     const placedBefore = layout.room.placedOn.length;
     const reason =
-      this.whyLastTasks(wanted) ??
+      this.whyLastTasks(host, wanted) ??
       this.whySpreadIsUnsure(host, wanted) ??
       forecast?.whyNoMargin(host, load) ??
       moveInTheWorstCase({ room: layout.room, host, load, guard, expected: forecast?.largest ?? [] }) ??
       forecast?.whyBroken(host, layout.room.placedOn.slice(placedBefore));
     if (reason) return reason;
-    this.countMoving(wanted);
+    this.countMoving(host, wanted);
     this.keptRoom = keptRoom;
     return undefined;
   }
@@ -163,8 +163,8 @@ export class Proof {
     return task && `${task.service} might be left in one zone`;
   }
 
-  private whyLastTasks(tasks: readonly Task[]): string | undefined {
-    for (const [service, count] of this.withoutMinimum(tasks)) {
+  private whyLastTasks(host: Host, tasks: readonly Task[]): string | undefined {
+    for (const [service, count] of this.withoutMinimum(host, tasks)) {
       if (runningTasksOf(service) - (this.moving.get(service) ?? 0) - count < 1) {
         return `The last task of ${service.name} would stop before its replacement runs`;
       }
@@ -172,16 +172,18 @@ export class Proof {
     return undefined;
   }
 
-  private countMoving(tasks: readonly Task[]): void {
-    for (const [service, count] of this.withoutMinimum(tasks)) tally(this.moving, service, count);
+  private countMoving(host: Host, tasks: readonly Task[]): void {
+    for (const [service, count] of this.withoutMinimum(host, tasks)) tally(this.moving, service, count);
   }
 
-  /** How many of the tasks belong to each service whose minimum healthy percent allows no task at all. */
-  private withoutMinimum(tasks: readonly Task[]): Map<Service, number> {
+  /** For each service whose minimum healthy percent allows no task at all: how many of the tasks may be running. */
+  private withoutMinimum({ instance }: Host, tasks: readonly Task[]): Map<Service, number> {
     const counts = new Map<Service, number>();
-    for (const { service: name = '', stopping } of tasks) {
+    for (const { service: name = '', stopping, lastStatus } of tasks) {
       const service = this.assessment.layout.workloads.services.get(name);
-      if (service && !stopping && service.desired > 0 && floorOf(service) === 0) tally(counts, service, 1);
+      if (!service || stopping || service.desired === 0 || floorOf(service) > 0) continue;
+      // Only while its agent is there can a task have started since it was listed.
+      if (lastStatus === 'RUNNING' || instance?.agentConnected !== false) tally(counts, service, 1);
     }
     return counts;
   }

@@ -29,8 +29,9 @@ export const keepsData = ({ spec, service }: TaskView): boolean =>
   spec.volume !== undefined && service?.spec.tags?.['ecs-headroom:do-not-move'] !== 'false';
 
 /** Its instance has all the tasks of a service that ECS may take down to none. */
-export const wouldStopFirst = ({ service, instance, desiredStatus }: TaskView): boolean =>
+export const wouldStopFirst = ({ service, instance, desiredStatus, lastStatus }: TaskView): boolean =>
   desiredStatus === 'RUNNING' &&
+  (lastStatus === 'RUNNING' || instance?.agentConnected === true) &&
   service?.spec.minimumHealthyPercent === 0 &&
   [...service.tasks].every((each) => each.instance === instance);
 

@@ -185,6 +185,19 @@ it('an instance whose agent stays away is drained as one that will report nothin
   expect(plan.drains).toMatchObject([{ instanceId: 'i-1', cause: 'replace', unreachable: true, busy: true }]);
 });
 
+it.each([
+  ['is drained if its task never started', 'PENDING', { running: 0, pending: 1 }, ['i-1']],
+  ['stays if it runs the last task', 'RUNNING', {}, []],
+])('with no minimum of healthy tasks, an instance whose agent is lost %s', (_what, lastStatus, counts, drained) => {
+  const story = {
+    instances: [{ agentConnected: false, runs: { web: 1 }, eachTask: { lastStatus } }, {}],
+    services: [web(1, { minimumHealthyPercent: 0, deployments: [counts] })],
+    group: { max: 2 },
+    memory: { disconnectedSince: { 'i-1': ago(10) } },
+  };
+  expect(decided(story).drained).toEqual(drained);
+});
+
 describe('an instance that never registered', () => {
   const late = (instances, more = {}) => ({
     instances,
