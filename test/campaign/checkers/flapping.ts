@@ -77,6 +77,11 @@ export const flapping: Checker = (watch) => {
     // The tasks that a replacement moves may land in any group's headroom.
     const isReplaced = kind === 'drain' && instance && (isDue(instance) || group?.tags['ecs-headroom:spot']);
     if (isReplaced && workOn(instance).length > 0) scatteredAt = watch.now;
+    // A move to cheaper instances goes in rounds, and is no flap while each round removes a dearer one.
+    for (const [other, spell] of kind === 'terminate' && instance && settings.replaceWithCheaper ? spells : []) {
+      const isCheaper = [...other.members].some(({ type }) => type.usdPerHour < instance.type.usdPerHour);
+      if (other !== group && isCheaper) spell.buyBacks = 0;
+    }
     // A change of purchase option launches and removes in turns, by design.
     if (!group || group.tags['ecs-headroom:spot']) return;
     const known = spells.get(group);

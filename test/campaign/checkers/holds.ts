@@ -50,6 +50,8 @@ export const holds: Checker = (watch) => {
     if (group?.spec.retainsAbandoned && instance.lifecycleState === 'Terminating:Wait')
       watch.fail('holds', `${summary} ends a job that its group would have kept`);
     cloud.clock.after(REPORTED_WITHIN_MS, () => {
+      // Another hook, such as ECS's managed draining, holds it still.
+      if (instance.lifecycleState.endsWith(':Wait')) return;
       const isNamed = platform?.journal.executions.some(({ error }) => error?.cause.includes(job.arn.slice(-32)));
       if (!isNamed) watch.fail('holds', `${summary} ended a job, and no failed execution names it`);
     });
