@@ -82,6 +82,8 @@ const watched =
     const watcher = neighbour?.owns(sent) ? neighbour.watch : watch;
     if (fault !== 'throttle' && fault !== 'serverError' && fault !== 'killBefore') watcher.see(sent);
     if (typeof fault !== 'string') for (const listener of watcher.onAnswered) listener(sent);
+    if (typeof fault !== 'string') watcher.failingSince.delete(call.action);
+    else if (!watcher.failingSince.has(call.action)) watcher.failingSince.set(call.action, watch.now);
     return fault;
   };
 
