@@ -1,5 +1,5 @@
 // No task waits in silence, even where we see room for it.
-import type { Cluster, Deployment, Service } from '../model/cluster';
+import type { Deployment, Service, Task } from '../model/cluster';
 import type { Inputs } from '../model/inputs';
 import type { Notice } from '../model/plan';
 import { groupBy, sumOf } from '../util/lists';
@@ -14,7 +14,7 @@ const LONG_MINUTES = 5;
 export function assessLongWaits({ cluster, memory, settings, now }: Inputs, before: ServiceStates, layout: Layout) {
   const listed = new Set(layout.waiting.map(({ workload }) => workload.name));
   const seemsServed = ({ name }: Service) => !listed.has(name) && before.get(name)?.waitingSince !== undefined;
-  const unlisted = unlistedTasksOf(cluster.services.filter(seemsServed), cluster);
+  const unlisted = unlistedTasksOf(cluster.services.filter(seemsServed), cluster.tasks);
   const waiting = new Set([...listed, ...unlisted.keys()]);
   const services = new Map(before);
   for (const [name, state] of cluster.failedReads.length === 0 ? before : []) {
@@ -41,16 +41,13 @@ export function assessLongWaits({ cluster, memory, settings, now }: Inputs, befo
  * By service: how many pending tasks ECS counts that the listing lacks. ECS replaces a task that has been queued for
  * too long, and the listing may then show neither. That must not end the wait, or its alarm.
  */
-function unlistedTasksOf(services: readonly Service[], { tasks, instances }: Cluster): Map<string, number> {
+function unlistedTasksOf(services: readonly Service[], tasks: readonly Task[]): Map<string, number> {
   const queueing = services.filter(({ deployments }) => deployments.some(mayHaveQueued));
   if (queueing.length === 0) return new Map();
   const tasksOf = groupBy(tasks, (task) => (task.stopping ? undefined : task.service));
-  // Any task that an instance counts, and that has yet to be listed, may be this service's.
-  const tasksOn = groupBy(tasks, ({ instanceArn }) => instanceArn);
-  const justPlaced = sumOf(instances, ({ arn, taskCount }) => Math.max(0, taskCount - (tasksOn.get(arn)?.length ?? 0)));
   const counts = queueing.map(({ name, deployments }): [string, number] => {
     const counted = sumOf(deployments, ({ onEc2, running, pending }) => (onEc2 ? running + pending : 0));
-    return [name, counted - justPlaced - (tasksOf.get(name)?.length ?? 0)];
+    return [name, counted - (tasksOf.get(name)?.length ?? 0)];
   });
   return new Map(counts.filter(([, count]) => count > 0));
 }

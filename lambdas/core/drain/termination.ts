@@ -7,11 +7,15 @@ import { baseOf } from '../model/mix';
 import type { Drain } from '../model/records';
 import { ZoneCounts } from '../model/zone-counts';
 import type { Inspection } from '../ports/observer';
+import { MINUTE } from '../util/time';
 import type { Undo } from './causes';
 import { CAUSES, endsInTermination, takenBack, undone } from './causes';
 import { isKeptByOwner, TERMINATION_SHOWS_MS, wasTerminatedWithin } from './progress';
 import type { Step } from './step';
 import { CHECK_SECONDS, end, wait } from './step';
+
+/** Launches for its zone's headroom fill the other zones first. Undoing a replacement then would start it all over. */
+const LAUNCHES_REACH_ZONE_MS = 10 * MINUTE;
 
 export interface TerminationFacts {
   readonly drain: Drain;
@@ -50,6 +54,8 @@ export function terminationOf(facts: TerminationFacts): { decrement: boolean } |
   const turn = keepsBalance ? turnOf(group, member, drains, now) : 'now';
   if (turn === 'later') return terminateLater('Instances in other zones go first');
   if (turn === 'now' || takesNoTask) return { decrement: turn === 'now' };
+  const mayGetLaunch = group.desired < group.max && now - (drain.emptySince ?? now) < LAUNCHES_REACH_ZONE_MS;
+  if (!scaleIn && mayGetLaunch) return terminateLater('Waiting for a launch into its zone');
   return refuse((scaleIn ? takenBack : undone)('Without it the zones would be out of balance'));
 }
 

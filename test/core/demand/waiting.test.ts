@@ -34,11 +34,8 @@ describe('a task that has long been queued', () => {
     expect(memory.services).toMatchObject([{ waitingSince }]);
   });
 
-  it.each([
-    ['is listed on an instance', { runs: { web: 1 } }],
-    ['may be one that an instance counts', { taskCount: 1 }],
-  ])('waits no more once it %s', (_, instance) => {
-    const { plan, memory } = decisionWith([instance]);
+  it('waits no more once it is on an instance', () => {
+    const { plan, memory } = decisionWith([{ runs: { web: 1 } }]);
     expect(plan.waitingTasks).toBe(0);
     expect(memory.services?.[0]?.waitingSince).toBeUndefined();
   });

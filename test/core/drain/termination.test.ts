@@ -58,13 +58,19 @@ describe('with an On-Demand base of two, an instance', () => {
 describe('an instance in the emptiest zone', () => {
   const tilted = (story = {}) => ({ zones: 'aabbb', ...story });
   const broken = (instance, group = {}) => tilted({ cause: 'replace', changes: { 'i-1': instance }, group });
+  const longEmpty = drain('i-1', { cause: 'replace', emptySince: NOW - 10 * 60_000 });
   const NEVER = 'takenBack: Without it the zones would be out of balance';
   const LATER = 'wait: Instances in other zones go first';
   it.each([
     ['is taken back', tilted(), NEVER],
     ['is taken back although its agent is away', tilted({ changes: { 'i-1': { agentConnected: false } } }), NEVER],
-    ['has its replacement undone', tilted({ cause: 'replace' }), 'undone: Without it the zones'],
-    ['has it undone in a full group too', tilted({ cause: 'replace', group: { max: 5 } }), 'undone: Without it'],
+    [
+      'waits, if it is being replaced, for a launch into its zone',
+      tilted({ cause: 'replace' }),
+      'wait: Waiting for a launch',
+    ],
+    ['has its replacement undone in the end', tilted({ record: longEmpty }), 'undone: Without it the zones'],
+    ['has it undone at once in a full group', tilted({ cause: 'replace', group: { max: 5 } }), 'undone: Without it'],
     ['goes where AZRebalance is suspended', tilted({ group: { suspendedProcesses: ['AZRebalance'] } }), 'shrinks'],
     ['goes under a Spot notice', tilted({ cause: 'spotInterruption' }), 'shrinks'],
     ['goes if the extra one of the fullest is ending', tilted({ changes: { 'i-3': leaving } }), 'shrinks'],
