@@ -200,6 +200,24 @@ describe('a failed read', () => {
   });
 });
 
+it('a call to drain that fails raises no alarm of an undone drain, and is made again after a few minutes', async () => {
+  const { cluster, platform, run, drains, history } = await story({
+    settings: { ...NO_HEADROOM, replaceOutdated: true },
+    groups: oneZone([A]),
+    services: [web(4)],
+    incidents: [{ kind: 'newImage', atMinute: 1 }],
+  });
+  platform.faults.call = ({ action, input }) =>
+    action === 'UpdateContainerInstancesState' && input.status === 'DRAINING' ? 'serverError' : undefined;
+  await run(12);
+  expect(drains().length).toBeGreaterThan(0);
+  expect(drains().length).toBeLessThan(5);
+  platform.faults.call = undefined;
+  await run(12);
+  expect(cluster.instances.has(A)).toBe(false);
+  expect(await history('undo')).toEqual([]);
+});
+
 it('a drain that ECS refuses is undone with its reason, and not tried again at once', async () => {
   const told = await story(oneSpare());
   answer(told, 'ecs:UpdateContainerInstancesState', (input, usual) =>

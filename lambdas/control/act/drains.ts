@@ -3,7 +3,7 @@ import { isForced, isInNoGroup, takenBack, type Undo, undone } from '../../core/
 import { runningBefore } from '../../core/drain/moved-tasks';
 import { isDrained, isFresh, waitsForDaemons } from '../../core/drain/progress';
 import { tasksToWatch } from '../../core/drain/protection';
-import type { Cluster } from '../../core/model/cluster';
+import type { Cluster, Instance } from '../../core/model/cluster';
 import type { Removal } from '../../core/model/plan';
 import type { Drain } from '../../core/model/records';
 import type { Inspection } from '../../core/ports/observer';
@@ -17,6 +17,7 @@ import { record } from './run';
 
 /** For an instance that turns out to have a protected task, so that the next plan picks another. */
 const BACKOFF_MS = 10 * MINUTE;
+const RETRY_MS = 3 * MINUTE;
 /** The proof rests on one read of the cluster. */
 const PROOF_LASTS_MS = 90 * SECOND;
 
@@ -49,10 +50,23 @@ async function startDrain(run: DecisionRun, removal: Removal, laterBySeconds: nu
     return void (await markUndoing(run, instanceId, takenBack('One of its tasks has just become protected')));
   lease.assertHeld();
   if (!isStillTrue()) return void (await markUndoing(run, instanceId, takenBack('Starting its drain took too long')));
-  const refusals = seen.instance && (await tools.instances.setStatus(cluster.name, [seen.instance.arn], 'DRAINING'));
-  const [refusal] = refusals?.values() ?? [];
+  const refusal = seen.instance && (await setDraining(run, seen.instance));
   if (refusal) return void (await markUndoing(run, instanceId, undone(`ECS refused to drain it: ${refusal}`)));
   await record(run, { action: 'drain', subject: instanceId, reason });
+}
+
+/** Returns ECS's reason if it refuses. A call that fails says nothing against the instance, so it is soon tried again. */
+async function setDraining(run: DecisionRun, { id: instanceId, arn }: Instance): Promise<string | undefined> {
+  const { tools, cluster, now } = run;
+  try {
+    const [refusal] = (await tools.instances.setStatus(cluster.name, [arn], 'DRAINING')).values();
+    return refusal;
+  } catch (error) {
+    const reason = 'ECS did not confirm that it drains';
+    await tools.store.putDrainBackoff(cluster.name, { instanceId, until: now + RETRY_MS, reason });
+    await markUndoing(run, instanceId, takenBack(reason));
+    throw error;
+  }
 }
 
 /** It has the status that the plan saw, and no task for which the plan found no room. */
