@@ -44,6 +44,8 @@ export type BuyBack = Readonly<{
   demand: Size;
   /** What the group then came to. */
   instances: number;
+  /** What it had come to before the last scale-in, while it is still smaller. */
+  formerSize?: number;
   /** While it lasts, scale-in leaves the group that many instances. */
   backoff?: Backoff;
 }>;

@@ -24,9 +24,12 @@ export function intendBuyBack(assessment: Assessment, managed: ManagedGroup, lau
   if (!before) return purchase;
   if (exceeds(managed, purchase.demand, before.demand)) return isBackingOff(before.backoff, now) ? before : purchase;
   const { scaledInAt = 0 } = memory;
-  if (scaledInAt < before.at) return { ...before, ...purchase };
-  const isStillShrinking = !before.backoff && purchase.instances < before.instances;
-  if (isStillShrinking || now - scaledInAt >= WORTH_IT_MS) return purchase;
+  const isFirstSince = scaledInAt >= before.at;
+  if (now - scaledInAt >= WORTH_IT_MS) return isFirstSince ? purchase : { ...before, ...purchase };
+  // A group may buy back in several steps, which count once.
+  if (!isFirstSince && before.backoff) return { ...before, ...purchase };
+  const formerSize = isFirstSince ? before.instances : before.formerSize;
+  if (!before.backoff && purchase.instances < (formerSize ?? Infinity)) return { ...purchase, formerSize };
   return { ...purchase, backoff: backOff(before.backoff, HOLDING, now, REASON) };
 }
 

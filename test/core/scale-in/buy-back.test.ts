@@ -25,11 +25,17 @@ describe('a launch for headroom', () => {
   it.each([
     ['is the first', undefined],
     ['follows no scale-in', before, NOW - 20 * MINUTE],
-    ['leaves the group smaller than the last did', { ...before, instances: 4 }],
     ['follows a rise in demand', { ...before, demand: tasks(8) }],
     ['follows a fall in demand', { ...before, demand: tasks(10) }],
     ['comes an hour after the scale-in', { ...before, at: 1, backoff }, NOW - 60 * MINUTE],
   ])('that %s is only noted', (_, buyBack, scaledInAt) => expect(after(buyBack, { scaledInAt })).toEqual(noted));
+
+  it('that leaves the group smaller than the last did counts only once another makes up the rest', () => {
+    expect(after({ ...before, instances: 4 })).toEqual({ ...noted, formerSize: 4 });
+    const stepped = { ...before, at: NOW - MINUTE, instances: 2, formerSize: 3 };
+    expect(after(stepped)).toMatchObject({ ...noted, backoff: { failures: 1 } });
+    expect(after({ ...stepped, backoff })).toMatchObject({ ...noted, backoff });
+  });
 
   it('is not counted when an instance is being lost, tasks wait, or demand rises during a back-off', () => {
     const losing = { ...full, instances: [...full.instances, { status: 'DRAINING' }] };
