@@ -13,7 +13,11 @@ const LONG_MINUTES = 5;
 /** `overdue` names the services, and the groups of standalone tasks, that have had waiting tasks for that long. */
 export function assessLongWaits({ cluster, memory, settings, now }: Inputs, before: ServiceStates, layout: Layout) {
   const listed = new Set(layout.waiting.map(({ workload }) => workload.name));
-  const seemsServed = ({ name }: Service) => !listed.has(name) && before.get(name)?.waitingSince !== undefined;
+  const overdueAt = (time: number) => (name: string) =>
+    time - (before.get(name)?.waitingSince ?? now) >= LONG_MINUTES * MINUTE;
+  const wasOverdue = overdueAt(memory.decidedAt ?? now);
+  // A task that has just been placed may be unlisted too. So an unlisted task keeps an alarm going, and raises none.
+  const seemsServed = ({ name }: Service) => !listed.has(name) && wasOverdue(name);
   const unlisted = unlistedTasksOf(cluster.services.filter(seemsServed), cluster.tasks);
   const waiting = new Set([...listed, ...unlisted.keys()]);
   const services = new Map(before);
@@ -24,11 +28,9 @@ export function assessLongWaits({ cluster, memory, settings, now }: Inputs, befo
     services.set(name, { ...before.get(name), name, waitingSince: before.get(name)?.waitingSince ?? now });
   }
 
-  const overdueAt = (time: number) => (name: string) =>
-    time - (services.get(name)?.waitingSince ?? now) >= LONG_MINUTES * MINUTE;
   const overdue = [...waiting].filter(overdueAt(now)).sort();
   // A quarantine has its own entry in the history, and so has the launch that a dry run did not make.
-  const newly = overdue.filter((name) => !overdueAt(memory.decidedAt ?? now)(name) && !services.get(name)?.quarantine);
+  const newly = overdue.filter((name) => !wasOverdue(name) && !services.get(name)?.quarantine);
   const say = (names: string[]) => `Tasks of ${nameSome(names)} have waited for ${LONG_MINUTES} minutes or more`;
   const notices: Notice[] =
     newly.length > 0 && !settings.dryRun ? [{ action: 'tasksWait', subject: cluster.name, reason: say(newly) }] : [];

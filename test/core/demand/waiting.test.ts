@@ -22,9 +22,9 @@ describe('a service', () => {
 
 describe('a task that has long been queued', () => {
   const waitingSince = NOW - 30 * 60_000;
-  const decisionWith = (instances) => {
+  const decisionWith = (instances, since = waitingSince) => {
     const deployments = [{ running: 0, pending: 1, capacityProviders: [{ name: 'cp', base: 0, weight: 1 }] }];
-    const memory = { services: [{ name: 'web', waitingSince }] };
+    const memory = { decidedAt: NOW - 60_000, services: [{ name: 'web', waitingSince: since }] };
     return decisionOn({ instances, services: [web(1, { deployments })] }, { memory, settings: { headroomTasks: 0 } });
   };
 
@@ -32,6 +32,10 @@ describe('a task that has long been queued', () => {
     const { plan, memory } = decisionWith([{}]);
     expect(plan).toMatchObject({ waitingTasks: 1, launches: [] });
     expect(memory.services).toMatchObject([{ waitingSince }]);
+  });
+
+  it('raises no new alarm, since it may just have been placed', () => {
+    expect(decisionWith([{}], NOW - 5 * 60_000).plan).toMatchObject({ waitingTasks: 0, notices: [] });
   });
 
   it('waits no more once it is on an instance', () => {
