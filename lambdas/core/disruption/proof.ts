@@ -183,7 +183,8 @@ export class Proof {
       const service = this.assessment.layout.workloads.services.get(name);
       if (!service || stopping || service.desired === 0 || floorOf(service) > 0) continue;
       // Only while its agent is there can a task have started since it was listed.
-      if (lastStatus === 'RUNNING' || instance?.agentConnected !== false) tally(counts, service, 1);
+      const isStuck = instance?.agentConnected === false && ['PROVISIONING', 'PENDING'].includes(lastStatus);
+      if (!isStuck) tally(counts, service, 1);
     }
     return counts;
   }

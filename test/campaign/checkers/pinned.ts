@@ -31,7 +31,7 @@ export const keepsData = ({ spec, service }: TaskView): boolean =>
 /** Its instance has all the tasks of a service that ECS may take down to none. */
 export const wouldStopFirst = ({ service, instance, desiredStatus, lastStatus }: TaskView): boolean =>
   desiredStatus === 'RUNNING' &&
-  (lastStatus === 'RUNNING' || instance?.agentConnected === true) &&
+  (!/^(PROVISIONING|PENDING)$/.test(lastStatus) || instance?.agentConnected === true) &&
   service?.spec.minimumHealthyPercent === 0 &&
   [...service.tasks].every((each) => each.instance === instance);
 

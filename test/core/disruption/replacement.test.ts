@@ -188,6 +188,7 @@ it('an instance whose agent stays away is drained as one that will report nothin
 it.each([
   ['is drained if its task never started', 'PENDING', { running: 0, pending: 1 }, ['i-1']],
   ['stays if it runs the last task', 'RUNNING', {}, []],
+  ['stays if the last task has its containers up', 'ACTIVATING', {}, []],
 ])('with no minimum of healthy tasks, an instance whose agent is lost %s', (_what, lastStatus, counts, drained) => {
   const story = {
     instances: [{ agentConnected: false, runs: { web: 1 }, eachTask: { lastStatus } }, {}],
