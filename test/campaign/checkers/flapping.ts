@@ -1,6 +1,6 @@
 // Rule 8 of docs/safety.md:
 // never flap. That the cluster comes to rest at all is checked once the faults have stopped.
-import type { GroupView, InstanceView, ServiceView, TaskView } from '../../../sim/world';
+import { type GroupView, type InstanceView, instanceType, type ServiceView, type TaskView } from '../../../sim/world';
 import { soundnessIn } from '../replacing';
 import { type Checker, type Watch, workOn } from '../watch';
 import { couldRun, SHORTEST_BACKOFF_MS, waitingIn } from './evidence';
@@ -25,12 +25,17 @@ function needsOf(watch: Watch, group: GroupView): Need[] {
   ];
 }
 
+const priceIn = ({ spec }: GroupView) => instanceType(spec.instanceTypes[0]).usdPerHour;
+
 export const flapping: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
   const isSound = soundnessIn(watch);
   const isDue = (one: InstanceView) => (settings.replaceOutdated && one.isOutdated) || !isSound(one);
   const spells = new Map<GroupView, { since: number; shrunk: boolean; buyBacks: number }>();
   const drainedAt = new Map<string, number>();
+  const lows = new Map<GroupView, number>();
+  const isAtNewLow = (group: GroupView) =>
+    group.desired < (lows.get(group) ?? Infinity) && lows.set(group, group.desired);
   /** Each group's last purchase, and the needs that have gone unmet ever since. */
   const purchases = new Map<GroupView, { at: number; unmet: Need[] }>();
   watch.onTick.push(() => {
@@ -77,10 +82,9 @@ export const flapping: Checker = (watch) => {
     // The tasks that a replacement moves may land in any group's headroom.
     const isReplaced = kind === 'drain' && instance && (isDue(instance) || group?.tags['ecs-headroom:spot']);
     if (isReplaced && workOn(instance).length > 0) scatteredAt = watch.now;
-    // A move to cheaper instances goes in rounds, and is no flap while each round removes a dearer one.
-    for (const [other, spell] of kind === 'terminate' && instance && settings.replaceWithCheaper ? spells : []) {
-      const isCheaper = [...other.members].some(({ type }) => type.usdPerHour < instance.type.usdPerHour);
-      if (other !== group && isCheaper) spell.buyBacks = 0;
+    // A move to cheaper instances goes in rounds, and is no flap while each takes a dearer group to a new low.
+    if (kind === 'terminate' && group && settings.replaceWithCheaper && isAtNewLow(group)) {
+      for (const [other, spell] of spells) if (priceIn(other) < priceIn(group)) spell.buyBacks = 0;
     }
     // A change of purchase option launches and removes in turns, by design.
     if (!group || group.tags['ecs-headroom:spot']) return;

@@ -49,11 +49,15 @@ export const holds: Checker = (watch) => {
     if (kind !== 'release' || !job || !isHoldOver || abandons || !instance.lifecycleState.endsWith(':Wait')) return;
     if (group?.spec.retainsAbandoned && instance.lifecycleState === 'Terminating:Wait')
       watch.fail('holds', `${summary} ends a job that its group would have kept`);
-    cloud.clock.after(REPORTED_WITHIN_MS, () => {
-      // Another hook, such as ECS's managed draining, holds it still.
-      if (instance.lifecycleState.endsWith(':Wait')) return;
+    const checkReport = () => {
+      // Another hook, such as ECS's managed draining, holds it still. A job that ends meanwhile ends by itself.
+      if (instance.lifecycleState.endsWith(':Wait') && group?.spec.provider?.managedDraining) {
+        if (instance.tasks.has(job)) cloud.clock.after(REPORTED_WITHIN_MS, checkReport);
+        return;
+      }
       const isNamed = platform?.journal.executions.some(({ error }) => error?.cause.includes(job.arn.slice(-32)));
       if (!isNamed) watch.fail('holds', `${summary} ended a job, and no failed execution names it`);
-    });
+    };
+    cloud.clock.after(REPORTED_WITHIN_MS, checkReport);
   });
 };
