@@ -25,11 +25,18 @@ export async function terminateMember(
     tools.inspector.group(drain.group),
     tools.store.notes(cluster),
   ]);
-  const { sized, takeover } = groupIn(lease.memory, drain.group);
+  const { sized, takeover, onDemand, resize } = groupIn(lease.memory, drain.group);
   const isSized = sized && switches.paused !== 'all' && !switches.left && (!takeover || (group && isTakenOver(group)));
   const ours = isSized && clusterOf(tools, group) === cluster ? group : undefined;
-  const { onDemand } = groupIn(lease.memory, drain.group);
-  const how = terminationOf({ drain, seen, group: ours, onDemand, drains, now: tools.clock.now() });
+  const how = terminationOf({
+    drain,
+    seen,
+    group: ours,
+    onDemand,
+    raisedAt: resize?.at,
+    drains,
+    now: tools.clock.now(),
+  });
   if ('kind' in how) return how;
   return terminateOnce(
     tools,

@@ -24,6 +24,8 @@ export interface TerminationFacts {
   readonly group: Group | undefined;
   /** As the last decision noted them. */
   readonly onDemand: GroupMemory['onDemand'];
+  /** When we last raised its desired capacity. */
+  readonly raisedAt?: number;
   /** All of the cluster's. */
   readonly drains: readonly Drain[];
   readonly now: number;
@@ -31,7 +33,7 @@ export interface TerminationFacts {
 
 /** Returns how to terminate it, or what its drain does instead. */
 export function terminationOf(facts: TerminationFacts): { decrement: boolean } | Step {
-  const { drain, seen, group, onDemand, drains, now } = facts;
+  const { drain, seen, group, onDemand, raisedAt = 0, drains, now } = facts;
   const { chosen, scaleIn } = CAUSES[drain.cause];
   const refuse = (undo: Undo): Step => (chosen ? { kind: 'undo', undo } : end('released', undo.reason));
   const member = group?.members.find(({ id }) => id === drain.instanceId);
@@ -54,8 +56,8 @@ export function terminationOf(facts: TerminationFacts): { decrement: boolean } |
   const turn = keepsBalance ? turnOf(group, member, drains, now) : 'now';
   if (turn === 'later') return terminateLater('Instances in other zones go first');
   if (turn === 'now' || takesNoTask) return { decrement: turn === 'now' };
-  const mayGetLaunch = group.desired < group.max && now - (drain.emptySince ?? now) < LAUNCHES_REACH_ZONE_MS;
-  if (!scaleIn && mayGetLaunch) return terminateLater('Waiting for a launch into its zone');
+  const isGrowing = raisedAt > drain.startedAt && now - raisedAt < LAUNCHES_REACH_ZONE_MS && group.desired < group.max;
+  if (!scaleIn && isGrowing) return terminateLater('Waiting for a launch into its zone');
   return refuse((scaleIn ? takenBack : undone)('Without it the zones would be out of balance'));
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { terminationOf } from '../../../lambdas/core/drain/termination';
-import { SECOND } from '../../../lambdas/core/util/time';
+import { MINUTE, SECOND } from '../../../lambdas/core/util/time';
 import { cluster, drain, NOW, ZONES } from '../../support/clusters';
 
 /** What becomes of the drained i-1, in a group with an instance for each letter of `zones`. */
@@ -58,19 +58,22 @@ describe('with an On-Demand base of two, an instance', () => {
 describe('an instance in the emptiest zone', () => {
   const tilted = (story = {}) => ({ zones: 'aabbb', ...story });
   const broken = (instance, group = {}) => tilted({ cause: 'replace', changes: { 'i-1': instance }, group });
-  const longEmpty = drain('i-1', { cause: 'replace', emptySince: NOW - 10 * 60_000 });
+  const raised = (minutesAgo, more = {}) =>
+    tilted({
+      ...{ cause: 'replace', record: { startedAt: NOW - 20 * MINUTE } },
+      ...{ facts: { raisedAt: NOW - minutesAgo * MINUTE }, ...more },
+    });
   const NEVER = 'takenBack: Without it the zones would be out of balance';
   const LATER = 'wait: Instances in other zones go first';
   it.each([
     ['is taken back', tilted(), NEVER],
     ['is taken back although its agent is away', tilted({ changes: { 'i-1': { agentConnected: false } } }), NEVER],
-    [
-      'waits, if it is being replaced, for a launch into its zone',
-      tilted({ cause: 'replace' }),
-      'wait: Waiting for a launch',
-    ],
-    ['has its replacement undone in the end', tilted({ record: longEmpty }), 'undone: Without it the zones'],
-    ['has it undone at once in a full group', tilted({ cause: 'replace', group: { max: 5 } }), 'undone: Without it'],
+    ['has its replacement undone', tilted({ cause: 'replace' }), 'undone: Without it the zones'],
+    ['waits instead while its group grows', raised(9), 'wait: Waiting for a launch'],
+    ['does not wait long for that', raised(10), 'undone: Without it'],
+    ['does not wait for launches from before its drain', raised(2, { record: { startedAt: NOW } }), 'undone'],
+    ['does not wait in a full group', raised(9, { group: { max: 5 } }), 'undone: Without it'],
+    ['does not wait in a scale-in', raised(9, { cause: 'scaleIn' }), NEVER],
     ['goes where AZRebalance is suspended', tilted({ group: { suspendedProcesses: ['AZRebalance'] } }), 'shrinks'],
     ['goes under a Spot notice', tilted({ cause: 'spotInterruption' }), 'shrinks'],
     ['goes if the extra one of the fullest is ending', tilted({ changes: { 'i-3': leaving } }), 'shrinks'],
