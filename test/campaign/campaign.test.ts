@@ -19,6 +19,7 @@ const RARE_SEEDS = Object.values({
   'several services that would each try the same group': 1_400_279,
   "headroom in a zone that another group's instance is on its way to": 2_701_501,
   'a replacement undone by the launches for headroom in its zone': 4_200_891,
+  'two drains whose tasks crowd out one that is confined to a zone': 4_401_377,
   'a slow scheduler that looks like a refusal of one group': 3_301_347,
 });
 

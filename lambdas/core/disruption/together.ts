@@ -17,16 +17,31 @@ export function safeTogether(assessment: Assessment, proved: readonly Disruption
   const busy = proved.filter(({ candidate }) => isBusy(candidate));
   const firstToWait = busy.length > 1 ? busy[Math.ceil(busy.length / 2)] : undefined;
   const candidates = proved.map(({ candidate }) => candidate);
-  if (!firstToWait || !risksZone(assessment, candidates)) return proved;
+  if (!firstToWait || !isRisky(assessment, candidates)) return proved;
   return safeTogether(assessment, proved.slice(0, proved.indexOf(firstToWait)));
 }
 
-function risksZone({ layout }: Assessment, candidates: readonly Candidate[]): boolean {
+function isRisky({ layout }: Assessment, candidates: readonly Candidate[]): boolean {
   const hosts = candidates.map(({ host }) => host).filter(isPresent);
   const load = gather(candidates, ({ host, tasks }) =>
     host && !layout.leaving.has(host) ? loadOf(layout, host, tasks) : [],
   );
-  return mightLoseZone(layout.room, hosts, load);
+  return mightLoseZone(layout.room, hosts, load) || mightCrowdOut(layout.room, hosts, load);
+}
+
+/** Whether tasks that could go anywhere might take the room of one that cannot, if they moved before it. */
+function mightCrowdOut(room: Room, hosts: readonly Host[], load: readonly Workload[]): boolean {
+  const zoneNames = room.zoneNames();
+  const isConfined = ({ zones, queries }: Workload) =>
+    queries.length > 0 || zoneNames.some((zone) => zones?.has(zone) === false);
+  const confined = load.filter(isConfined);
+  if (confined.length === 0) return false;
+  const trial = () => {
+    for (const host of hosts) room.close(host);
+    for (const workload of load) if (!isConfined(workload)) room.place(workload);
+    return !confined.every((workload) => room.place(workload));
+  };
+  return room.attempt(trial, () => false);
 }
 
 /** Whether a service could be left in one zone if these hosts closed at once, and its own tasks moved last. */
