@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { assess } from '../../../lambdas/core/assess';
 import { candidateOf } from '../../../lambdas/core/disruption/candidates';
 import { select } from '../../../lambdas/core/disruption/select';
@@ -57,3 +58,13 @@ export function selected({ ids = ['i-1'], proposal, options, ...story }) {
 
 /** Why i-1 stays, or "goes". */
 export const verdictOn = (story): string => selected(story).whyKept['i-1'] ?? 'goes';
+
+export const check = (_what, story, outcome) => expect(decided(story)).toMatchObject(outcome);
+export const saying = (words) => expect.stringContaining(words);
+export const NOTHING = { launched: 0, drained: [] };
+export const LAUNCHES = { launched: 1, drained: [] };
+export const DRAINS = { launched: 0, drained: ['i-1'] };
+export const full = (more = {}) => ({ runs: { web: 4 }, ...more });
+export const underWay = (method, more = {}) => ({
+  replacing: { method, since: ago(3), count: 1, retries: 0, ...more },
+});
