@@ -17,6 +17,7 @@ import { record } from './run';
 
 /** For an instance that turns out to have a protected task, so that the next plan picks another. */
 const BACKOFF_MS = 10 * MINUTE;
+/** After the call that sets DRAINING has failed. */
 const RETRY_MS = 3 * MINUTE;
 /** The proof rests on one read of the cluster. */
 const PROOF_LASTS_MS = 90 * SECOND;

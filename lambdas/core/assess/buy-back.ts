@@ -27,10 +27,12 @@ interface Facts extends Inputs {
 export function assessBuyBacks(facts: Facts) {
   const { groups, cluster, notes, now } = facts;
   const buyBacks = new Map<string, BuyBack>();
+  let demand: Size | undefined;
   for (const managed of groups) {
     const { buyBack } = managed.memory;
     if (!buyBack || isReleased(notes, managed.name)) continue;
-    const hasFallen = cluster.failedReads.length === 0 && exceeds(managed, buyBack.demand, demandOf(facts));
+    demand ??= demandOf(facts);
+    const hasFallen = cluster.failedReads.length === 0 && exceeds(managed, buyBack.demand, demand);
     if (!hasFallen) buyBacks.set(managed.name, buyBack);
   }
   const holds = [...buyBacks].flatMap(([group, buyBack]) => describeBuyBack(group, buyBack, now) ?? []);
@@ -58,6 +60,7 @@ export function demandOf({ cluster, layout, headroom, forecast }: Facts): Size {
   return { cpu: total('cpu'), memoryMiB: total('memoryMiB') };
 }
 
+/** In CPU or in memory, by more than the tolerated share of one of the group's instances. */
 export function exceeds(managed: ManagedGroup, demand: Size, other: Size): boolean {
   const [sample] = samplesIn(managed);
   const isOver = (resource: keyof Size) =>
