@@ -17,22 +17,25 @@ export class HostIndex {
     private readonly largest: number,
   ) {}
 
-  /** A host must be taken off before its free resources change, and added again after. */
-  add(host: Host): void {
+  /** A host must be taken off before its free resources change, and added again after. It comes last among its equals. */
+  add(host: Host, position?: number): void {
     const level = this.levelOf(host);
     this.levels[level] ??= [];
-    this.levels[level].push(host);
+    if (position === undefined) this.levels[level].push(host);
+    else this.levels[level].splice(position, 0, host);
     this.highest = Math.max(this.highest, level);
     this.count(host, 1);
   }
 
-  remove(host: Host): void {
+  /** Returns the position at which `add` puts it back where it was. */
+  remove(host: Host): number {
     const level = this.levels[this.levelOf(host)] ?? [];
     const index = level.lastIndexOf(host);
     if (index < 0) throw new Error(`${host.id} was changed while it was in the room`);
     level.splice(index, 1);
     while (this.highest > 0 && !this.levels[this.highest]?.length) this.highest--;
     this.count(host, -1);
+    return index;
   }
 
   /** Visits the hosts that may have this much free, until the visitor returns false. */

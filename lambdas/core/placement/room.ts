@@ -44,9 +44,8 @@ export class Room {
   }
 
   add(host: Host): void {
-    getOrAdd(this.zones, host.zone, () => new HostIndex(host.zone, this.scarce, this.largest));
-    this.admit(host, 1);
-    this.undoSteps?.push(() => this.admit(host, -1));
+    this.admit(host);
+    this.undoSteps?.push(() => this.dismiss(host));
   }
 
   isOpen(host: Host): boolean {
@@ -102,10 +101,18 @@ export class Room {
   place(workload: Workload, tieBreak?: TieBreak): Host | undefined {
     const host = this.choose(workload, tieBreak);
     if (!host) return undefined;
-    this.change(host, workload, 1);
+    const hostIndex = this.indexOf(host);
+    const position = hostIndex.remove(host);
+    assign(host, workload);
+    hostIndex.add(host);
+    this.countTasks(workload.taskGroup, host.zone, 1);
     this.placedOn.push(host);
     this.undoSteps?.push(() => {
-      this.change(host, workload, -1);
+      hostIndex.remove(host);
+      reserve(host, workload, -1);
+      host.assigned.pop();
+      hostIndex.add(host, position);
+      this.countTasks(workload.taskGroup, host.zone, -1);
       this.placedOn.pop();
     });
     return host;
@@ -114,11 +121,14 @@ export class Room {
   /** Takes the host out of the room, as DRAINING does: it gets no more tasks. */
   close(host: Host): void {
     if (!this.isOpen(host)) return;
-    this.admit(host, -1);
-    this.undoSteps?.push(() => this.admit(host, 1));
+    const position = this.dismiss(host);
+    this.undoSteps?.push(() => this.admit(host, position));
   }
 
-  /** Runs the changes, and undoes them unless `keep` accepts their result. */
+  /**
+   * Runs the changes, and undoes them unless `keep` accepts their result. The order of equal hosts is restored too, or
+   * the same proof would hold or fail by what had been tried before it.
+   */
   attempt<T>(changes: () => T, keep: (result: T) => boolean): T {
     const outer = this.undoSteps;
     const steps = outer ?? [];
@@ -150,22 +160,21 @@ export class Room {
     return undefined;
   }
 
-  private change(host: Host, workload: Workload, sign: 1 | -1): void {
-    const hostIndex = this.zones.get(host.zone);
-    hostIndex?.remove(host);
-    if (sign > 0) assign(host, workload);
-    else {
-      reserve(host, workload, -1);
-      host.assigned.pop();
-    }
-    hostIndex?.add(host);
-    this.countTasks(workload.taskGroup, host.zone, sign);
+  private indexOf({ zone }: Host): HostIndex {
+    return getOrAdd(this.zones, zone, () => new HostIndex(zone, this.scarce, this.largest));
   }
 
-  private admit(host: Host, sign: 1 | -1): void {
-    this.open[sign > 0 ? 'add' : 'delete'](host);
-    this.zones.get(host.zone)?.[sign > 0 ? 'add' : 'remove'](host);
-    for (const [taskGroup, count] of host.tasksByGroup) this.countTasks(taskGroup, host.zone, sign * count);
+  private admit(host: Host, position?: number): void {
+    this.open.add(host);
+    for (const [taskGroup, count] of host.tasksByGroup) this.countTasks(taskGroup, host.zone, count);
+    this.indexOf(host).add(host, position);
+  }
+
+  /** Returns its position in its zone's index. */
+  private dismiss(host: Host): number {
+    this.open.delete(host);
+    for (const [taskGroup, count] of host.tasksByGroup) this.countTasks(taskGroup, host.zone, -count);
+    return this.indexOf(host).remove(host);
   }
 
   private countTasks(taskGroup: string, zone: string, change: number): void {
