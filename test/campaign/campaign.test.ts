@@ -20,6 +20,9 @@ const RARE_SEEDS = Object.values({
   "headroom in a zone that another group's instance is on its way to": 2_701_501,
   'a replacement undone by the launches for headroom in its zone': 4_200_891,
   'two drains whose tasks crowd out one that is confined to a zone': 4_401_377,
+  'tasks placed between the reads of instances and services': 4_400_787,
+  'a proof that depends on the trials before it': 4_400_795,
+  'an old listing of a draining instance': 4_401_880,
   'a slow scheduler that looks like a refusal of one group': 3_301_347,
 });
 

@@ -11,7 +11,7 @@ import type { TaskCount, Workload, Workloads } from '../placement/workload';
 import { groupBy, tally } from '../util/lists';
 import { MINUTE } from '../util/time';
 import type { KeptRoom } from './service-state';
-import { waitingTasksOf } from './waiting';
+import { justPlacedOf, waitingTasksOf } from './waiting';
 
 const DAEMONS_START_WITHIN_MS = 2 * MINUTE;
 
@@ -28,6 +28,8 @@ export interface Layout {
   readonly waiting: readonly TaskCount[];
   /** Those of the waiting tasks that the room does not hold. */
   readonly leftOver: readonly TaskCount[];
+  /** Placed since the instances were read. They are not in the room, since nothing is to be bought for them. */
+  readonly justPlaced: readonly TaskCount[];
 }
 
 interface LayoutSources {
@@ -97,9 +99,7 @@ export function layOut(
   }
 
   const room = new Room(open);
-  // ECS's count is fresh, while the listing may be one that could not be renewed.
-  const displacing = [...leaving].filter(({ instance }) => instance?.taskCount !== 0);
-  const waiting = waitingTasksOf(cluster, workloads, displacing);
+  const waiting = waitingTasksOf(cluster, workloads, [...leaving]);
   const wanted = waiting.filter(({ workload }) => !quarantined.has(workload.service?.name));
   const leftOver = placeWaiting(room, wanted);
   // A quarantined service keeps what room is left of what it had. Nothing is launched where that is too little.
@@ -112,7 +112,8 @@ export function layOut(
     kept.filter(({ count }) => count > 0),
   );
   for (const host of unreliable.keys()) room.close(host);
-  return { workloads, hosts, leaving, unreliable, room, waiting, leftOver };
+  const justPlaced = justPlacedOf(cluster, workloads, hosts.values());
+  return { workloads, hosts, leaving, unreliable, room, waiting, leftOver, justPlaced };
 }
 
 /** One that a launch hook still holds is capacity on its way, which only the proof of a removal leaves out. */
@@ -134,7 +135,7 @@ function expectDaemons(host: Host, daemons: readonly Workload[], now: number): v
 }
 
 /** Where ECS's choice is unknown this assumes the tightest fit, since the next decision mends buying too little. */
-function placeWaiting(room: Room, waiting: readonly TaskCount[]): TaskCount[] {
+export function placeWaiting(room: Room, waiting: readonly TaskCount[]): TaskCount[] {
   const tooLarge: Size[] = [];
   const leftOver: TaskCount[] = [];
   for (const { workload, count } of waiting.toSorted((a, b) => b.workload[room.scarce] - a.workload[room.scarce])) {

@@ -3,19 +3,15 @@ import { activeDeploymentsOf, ceilingOf, olderDeploymentsOf, primaryOf } from '.
 import type { Host } from '../placement/host';
 import type { TaskCount } from '../placement/workload';
 import { deploymentOf, type Workload, type Workloads } from '../placement/workload';
-import { groupBy, minBy, sumOf, tally } from '../util/lists';
+import { gather, groupBy, minBy, sumOf, tally } from '../util/lists';
 
 /** The tasks that want an instance and have none, or are about to lose theirs. */
 export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: readonly Host[]): TaskCount[] {
-  const byDeployment = (tasks: readonly Task[]) =>
-    groupBy(tasks, (task) => {
-      const service = workloads.services.get(task.service ?? '');
-      return service && deploymentOf(service, task);
-    });
-  const unplaced = cluster.tasks.filter((task) => !task.instanceArn && !task.stopping);
+  const byDeployment = (tasks: readonly Task[]) => groupByDeployment(workloads, tasks);
+  const unplaced = cluster.tasks.filter(isQueued);
   const provisioning = byDeployment(unplaced);
-  const displaced = byDeployment(leaving.flatMap((host) => host.tasks).filter((task) => !task.stopping));
-  const starting = byDeployment(listedTasksOf(cluster, (task) => task.lastStatus !== 'RUNNING'));
+  const displaced = byDeployment(leaving.flatMap((host) => countedOn(workloads, host)));
+  const starting = byDeployment(listedTasksOf(cluster, (task) => !isRunning(task)));
   let everyTask: ReturnType<typeof byDeployment> | undefined;
   let listed: ReturnType<typeof byDeployment> | undefined;
   const startedIn = (deployment: Deployment) => {
@@ -49,6 +45,52 @@ export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: 
   }
   return [...counts].map(([workload, count]) => ({ workload, count }));
 }
+
+/**
+ * The tasks that ECS placed after the instances were read. Their services count them, so they do not wait, yet no
+ * instance shows the room that they took.
+ */
+export function justPlacedOf(cluster: Cluster, workloads: Workloads, hosts: Iterable<Host>): TaskCount[] {
+  const starting = cluster.services.filter((one) => !one.daemon && one.deployments.some(({ pending }) => pending > 0));
+  if (starting.length === 0) return [];
+  const names = new Set<string | undefined>(starting.map(({ name }) => name));
+  const accounted = [...cluster.tasks.filter(isQueued), ...gather(hosts, (host) => countedOn(workloads, host))];
+  const shown = groupByDeployment(
+    workloads,
+    accounted.filter(({ service }) => names.has(service)),
+  );
+  return starting.flatMap((service) =>
+    liveDeploymentsOf(service).flatMap((deployment) => {
+      const tasks = shown.get(deployment) ?? [];
+      // A task that its service still counts as pending may be listed as running.
+      const running = Math.min(deployment.running, tasks.filter(isRunning).length);
+      const count = deployment.pending - (tasks.length - running);
+      const workload = count > 0 && workloads.of(service, deployment, deployment.capacityProviders[0]?.name);
+      return workload ? [{ workload, count }] : [];
+    }),
+  );
+}
+
+/**
+ * Its tasks that are not stopping, as far as ECS's count bears them out: the listing may be older than that count, or
+ * newer. Daemons are the last to stop, and a task that does not run yet was the last to come.
+ */
+function countedOn({ services }: Workloads, { instance, tasks }: Host): Task[] {
+  const live = tasks.filter(({ stopping }) => !stopping);
+  if (!instance || live.length <= instance.taskCount) return live;
+  const rank = (task: Task) => (services.get(task.service ?? '')?.daemon ? 0 : isRunning(task) ? 1 : 2);
+  return live.toSorted((a, b) => rank(a) - rank(b)).slice(0, instance.taskCount);
+}
+
+const isRunning = ({ lastStatus }: Task): boolean => lastStatus === 'RUNNING';
+
+const isQueued = ({ instanceArn, stopping }: Task): boolean => !instanceArn && !stopping;
+
+const groupByDeployment = ({ services }: Workloads, tasks: readonly Task[]) =>
+  groupBy(tasks, (task) => {
+    const service = services.get(task.service ?? '');
+    return service && deploymentOf(service, task);
+  });
 
 /** Those that are not stopping, by a listing that is up to date. */
 function listedTasksOf({ tasks, instances, unlistedInstances }: Cluster, test: (task: Task) => boolean): Task[] {

@@ -3,6 +3,7 @@
 import type { Assessment } from '../assess';
 import { describeBuyBack } from '../assess/buy-back';
 import type { ManagedGroup } from '../assess/groups';
+import { placeWaiting } from '../assess/layout';
 import type { KeptRoom } from '../assess/service-state';
 import { CAUSES, isParked } from '../drain/causes';
 import type { Service, Task } from '../model/cluster';
@@ -46,7 +47,8 @@ export class Proof {
   private keptRoom: KeptRoom;
 
   constructor(private readonly assessment: Assessment) {
-    const { hosts, room, leaving } = assessment.layout;
+    const { hosts, room, leaving, justPlaced } = assessment.layout;
+    placeWaiting(room, justPlaced);
     // A launch hook may yet end an instance that it holds.
     const entering = gather(assessment.groups, ({ live }) => live.filter(isEnteringService));
     for (const host of entering.map(({ id }) => hosts.get(id)).filter(isPresent)) room.close(host);

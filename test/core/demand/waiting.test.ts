@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { decisionOn, NOW, times, web } from '../../support/clusters';
+import { decisionOn, NOW, service, times, web } from '../../support/clusters';
 
 /** With no room anywhere, every task that wants an instance is left waiting. */
 const waiting = (sketch) => {
@@ -111,6 +111,16 @@ describe('tasks on a draining instance', () => {
   it('are counted once when ECS has already stopped them', () => {
     const instances = [{ ...draining, runs: { web: 4 }, eachTask: { stopping: true } }];
     expect(waiting({ instances, services: [web(4)] })).toBe(4);
+  });
+
+  it.each([
+    { taskCount: 0, tasks: 0 },
+    { taskCount: 1, tasks: 0 },
+    { taskCount: 3, tasks: 2 },
+  ])('by an old listing of three and a daemon: $tasks wait if ECS counts $taskCount', ({ taskCount, tasks }) => {
+    const instances = [{ ...draining, runs: { web: 3, logs: 1 }, taskCount }];
+    const services = [web(3), service('logs', 1, { daemon: true })];
+    expect(waiting({ instances, services, unlistedInstances: ['i-1'] })).toBe(tasks);
   });
 
   it('do not wait when they are daemons or standalone tasks', () => {

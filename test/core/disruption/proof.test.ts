@@ -77,6 +77,30 @@ it('gives up on a zone after 30 refusals in a row, but only among over a thousan
   ]);
 });
 
+describe('an instance whose two tasks fit only on a new one, while another service has three tasks pending', () => {
+  const starting = { runs: { api: 3 }, eachTask: { lastStatus: 'PENDING' } };
+  const story = (newOne, ...others) => ({
+    instances: [{ runs: { web: 2 } }, newOne, ...others],
+    services: [web(2), service('api', 3, { deployments: [{ running: 0, pending: 3 }] })],
+  });
+  const asIfEmpty = { taskCount: 0, remaining: { cpu: 4096, memoryMiB: 15_564 } };
+  const filled = { remaining: { cpu: 0, memoryMiB: 0 } };
+  it.each([
+    ['stays if no instance shows them yet', story({}), 'sure of room'],
+    [
+      'stays if they are listed on it, but not yet in its free room',
+      story({ ...starting, ...asIfEmpty }),
+      'sure of room',
+    ],
+    ['goes if another instance has them', story({}, { ...starting, ...filled }), 'goes'],
+    ['goes if they already run there', story({}, { runs: { api: 3 }, ...filled }), 'goes'],
+  ])('%s', check);
+
+  it('buys nothing for them', () => {
+    expect(decided(story({ runs: { job: 1 }, ...filled })).launched).toBe(0);
+  });
+});
+
 describe('a service that ECS lets fall to no task', () => {
   const none = (desired) => [web(desired, { minimumHealthyPercent: 0 })];
   const third = (more) => ({
