@@ -28,10 +28,14 @@ function growthOf(service: ServiceView, now: number): number {
 export const waste: Checker = (watch) => {
   const { cluster, settings } = watch.simulation;
   const { replacesDuringTerminatingWait } = cluster.behaviours;
-  const needs: { at: number; group: GroupView; instances: number }[] = [];
-  const sample = (group: GroupView) => needs.push({ at: watch.now, group, instances: mostNeeded(watch, group) });
+  const isTerminating = ({ lifecycleState }: InstanceView) => lifecycleState.startsWith('Terminat');
+  const needs: { at: number; group: GroupView; instances: number; held: number }[] = [];
+  const sample = (group: GroupView) => {
+    const held = replacesDuringTerminatingWait ? 0 : [...group.members].filter(isTerminating).length;
+    needs.push({ at: watch.now, group, instances: mostNeeded(watch, group), held });
+  };
   for (const listeners of [watch.onTick, watch.onDisturbed]) listeners.push(() => cluster.groups.forEach(sample));
-  const endingSince = watch.track(({ lifecycleState }) => lifecycleState.startsWith('Terminat'));
+  const endingSince = watch.track(isTerminating);
   const tokens = new Set<string | undefined>();
   const raises = new Map<GroupView, { at: number; to?: number }>();
 
@@ -62,9 +66,12 @@ export const waste: Checker = (watch) => {
     const outside = kind === 'fleet' ? watch.instances.filter((each) => !each.group) : [];
     const coming = [...liveIn(group), ...outside].filter((each) => isBooting(each) && !watch.spotNoticeAt.has(each.id));
     // A replacement that waits for a hook to end is not on its way.
-    const held = replacesDuringTerminatingWait ? [] : [...group.members].filter((each) => endingSince(each));
-    const unfilled = kind === 'resize' ? Math.max(0, group.desired - liveIn(group).length - held.length) : 0;
-    const onItsWay = coming.length + unfilled;
+    const held = recent.at(-1)?.held ?? 0;
+    const unfilled = kind === 'resize' ? Math.max(0, group.desired - liveIn(group).length - held) : 0;
+    // Allowance: a hook ended after our last read of the group.
+    const whenRead = recent.filter(({ at }) => watch.isTooRecent(at, READ_LASTS_MS.group));
+    const released = Math.max(...whenRead.map((need) => need.held)) - held;
+    const onItsWay = Math.max(0, coming.length + unfilled - released);
     if (onItsWay + bought > needed) {
       watch.fail('waste', `${summary} buys ${bought} with ${onItsWay} on the way, and at most ${needed} are needed`);
     }
