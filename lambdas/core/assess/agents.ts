@@ -9,6 +9,7 @@ import { gather } from '../util/lists';
 import { MINUTE } from '../util/time';
 
 const BROKEN_AFTER_IMPAIRED_MS = 10 * MINUTE;
+const LONGEST_GAP_MS = 5 * MINUTE;
 /** When more agents than both of these are away, the fault is more likely the network's than theirs. */
 const MASS_SHARE = 1 / 5;
 const MASS_COUNT = 3;
@@ -30,9 +31,11 @@ export function assessAgents({ cluster, memory, now }: Inputs, drains: ReadonlyM
   // Stopped instances, such as a warm pool's, stay registered and disconnected without being a fault.
   const present = cluster.instances.filter(({ id, agentConnected }) => agentConnected || members.has(id));
   const disconnected = present.filter(({ id, agentConnected }) => !agentConnected && !gone.has(id));
-  const away = timed(disconnected, memory.disconnectedSince, now, AGENT_LOST_MS);
+  // They may have been back while no decision could be made.
+  const watched = now - (memory.decidedAt ?? now) < LONGEST_GAP_MS ? memory : {};
+  const away = timed(disconnected, watched.disconnectedSince, now, AGENT_LOST_MS);
   const unwell = present.filter(({ impaired, agentConnected }) => impaired && agentConnected);
-  const impaired = timed(unwell, memory.impairedSince, now, BROKEN_AFTER_IMPAIRED_MS);
+  const impaired = timed(unwell, watched.impairedSince, now, BROKEN_AFTER_IMPAIRED_MS);
   // Those that we terminate disconnect on their way out.
   const count = disconnected.filter(({ id }) => drains.get(id)?.emptySince === undefined).length;
   const tooMany = count > MASS_COUNT && count > present.length * MASS_SHARE;

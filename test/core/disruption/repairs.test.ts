@@ -202,6 +202,16 @@ it.each([
   expect(decided(story).drained).toEqual(drained);
 });
 
+it.each([
+  ['disconnectedSince', { agentConnected: false }],
+  ['impairedSince', { impaired: true }],
+])('%s starts again after five minutes without a decision', (clock, fault) => {
+  const afterGap = (minutes) =>
+    decided({ instances: [full(fault), full()], memory: { [clock]: { 'i-1': ago(10) }, decidedAt: ago(minutes) } });
+  expect(afterGap(4.9).memory[clock]).toEqual({ 'i-1': ago(10) });
+  expect(afterGap(5).memory[clock]).toEqual({ 'i-1': ago(0) });
+});
+
 describe('an instance that never registered', () => {
   const late = (instances, more = {}) => ({
     instances,
