@@ -1,16 +1,22 @@
 // The proof moves the tasks of one instance after another. ECS moves those of instances that drain together in any order.
 
 import type { Assessment } from '../assess';
-import type { Host } from '../placement/host';
+import { placeWaiting } from '../assess/layout';
 import type { Room } from '../placement/room';
 import type { Workload } from '../placement/workload';
-import { gather, isPresent, sumOf } from '../util/lists';
+import { gather, sumOf } from '../util/lists';
 import { type Candidate, isBusy } from './candidates';
 import type { Disruption } from './method';
-import { againstSecondZone, loadOf } from './worst-case';
+import { loadOf, withKindLast } from './worst-case';
 
 /** The whole load is placed for each service at risk. Beyond this many tasks in all, a smaller wave is the quicker answer. */
 const MOST_PLACED = 5000;
+
+/** A kind of task that might find no room; with `staysIn`, none outside that zone. */
+interface Risk {
+  readonly kind: Workload;
+  readonly staysIn?: string;
+}
 
 /** The first so many, since each was proved on top of those before it. One busy instance can always start. */
 export function safeTogether(assessment: Assessment, proved: readonly Disruption[]): readonly Disruption[] {
@@ -21,57 +27,43 @@ export function safeTogether(assessment: Assessment, proved: readonly Disruption
   return safeTogether(assessment, proved.slice(0, proved.indexOf(firstToWait)));
 }
 
+/** Whether, if these closed at once and one kind of task moved last, it might find no room, or none in a second zone. */
 function isRisky({ layout }: Assessment, candidates: readonly Candidate[]): boolean {
-  const hosts = candidates.map(({ host }) => host).filter(isPresent);
+  const { room } = layout;
+  const tryOut = (trial: () => boolean) => room.attempt(trial, () => false);
   const load = gather(candidates, ({ host, tasks }) =>
     host && !layout.leaving.has(host) ? loadOf(layout, host, tasks) : [],
   );
-  return mightLoseZone(layout.room, hosts, load) || mightCrowdOut(layout.room, hosts, load);
-}
-
-/** Whether tasks that could go anywhere might take the room of one that cannot, if they moved before it. */
-function mightCrowdOut(room: Room, hosts: readonly Host[], load: readonly Workload[]): boolean {
-  const zoneNames = room.zoneNames();
-  const isConfined = ({ zones, queries }: Workload) =>
-    queries.length > 0 || zoneNames.some((zone) => zones?.has(zone) === false);
-  const confined = load.filter(isConfined);
-  if (confined.length === 0) return false;
-  const trial = () => {
-    for (const host of hosts) room.close(host);
-    for (const workload of load) if (!isConfined(workload)) room.place(workload);
-    return !confined.every((workload) => room.place(workload));
-  };
-  return room.attempt(trial, () => false);
-}
-
-/** Whether a service could be left in one zone if these hosts closed at once, and its own tasks moved last. */
-function mightLoseZone(room: Room, hosts: readonly Host[], load: readonly Workload[]): boolean {
-  const zonesOf = ({ taskGroup }: Workload) => [...room.spreadOf(taskGroup).keys()];
-  const tryOut = (trial: () => boolean) => room.attempt(trial, () => false);
-  const spreadOut = [...new Set(load)].filter((kind) => zonesOf(kind).length > 1);
-  return tryOut(() => {
-    for (const host of hosts) room.close(host);
-    const atRisk = gather(spreadOut, (kind) => {
-      const left = zonesOf(kind);
-      if (left.length > 1) return [];
-      const staysIn = left.length > 0 ? left : room.zoneNames();
-      return staysIn.filter((zone) => !hasAmpleRoomOutside(room, zone, kind, load)).map((zone) => ({ kind, zone }));
-    });
-    if (atRisk.length * load.length > MOST_PLACED) return true;
-    return atRisk.some(({ kind, zone }) =>
-      againstSecondZone(room, load, kind, zone).some(({ order, tieBreak }) =>
-        tryOut(() => {
-          for (const workload of order) room.place(workload, tieBreak);
-          return zonesOf(kind).length < 2;
-        }),
-      ),
+  const kinds = [...new Set(load)];
+  const spreadOut = kinds.filter((kind) => zonesOf(room, kind).length > 1);
+  const comesTrue = ({ kind, staysIn }: Risk) =>
+    withKindLast(room, load, kind, staysIn).some(({ order, tieBreak }) =>
+      tryOut(() => {
+        const allFit = order.every((workload) => room.place(workload, tieBreak));
+        return !allFit || (staysIn !== undefined && zonesOf(room, kind).length < 2);
+      }),
     );
+  return tryOut(() => {
+    placeWaiting(room, layout.justPlaced);
+    for (const { host } of candidates) if (host) room.close(host);
+    const ofNoRoom = kinds.length > 1 ? kinds.map((kind) => ({ kind })) : [];
+    const ofOneZone = gather(spreadOut, (kind) => risksOfOneZone(room, kind));
+    const risks = [...ofNoRoom, ...ofOneZone].filter((risk) => !hasAmpleRoom(room, risk, load));
+    return risks.length * load.length > MOST_PLACED || risks.some(comesTrue);
   });
 }
 
+const zonesOf = (room: Room, { taskGroup }: Workload): string[] => [...room.spreadOf(taskGroup).keys()];
+
+function risksOfOneZone(room: Room, kind: Workload): Risk[] {
+  const left = zonesOf(room, kind);
+  if (left.length > 1) return [];
+  return (left.length > 0 ? left : room.zoneNames()).map((staysIn) => ({ kind, staysIn }));
+}
+
 /** There are more places for the task than the whole load could take, with one lost to rounding on each host used. */
-function hasAmpleRoomOutside(room: Room, zone: string, kind: Workload, load: readonly Workload[]): boolean {
-  const others = room.zoneNames().filter((one) => one !== zone);
+function hasAmpleRoom(room: Room, { kind, staysIn }: Risk, load: readonly Workload[]): boolean {
+  const others = room.zoneNames().filter((one) => one !== staysIn);
   const isCounted = kind.awsvpc || kind.gpus !== 0 || kind.ports.length > 0;
   const placesOf = ({ cpu, memoryMiB }: Workload) =>
     Math.max(kind.cpu && cpu / kind.cpu, kind.memoryMiB && memoryMiB / kind.memoryMiB, Number(isCounted));

@@ -51,8 +51,8 @@ export function moveInTheWorstCase(move: Move): string | undefined {
   return tryOut({ order, tieBreak: againstFit(room, atRisk) }, true);
 }
 
-/** The others take the last room that it has outside the one zone in which it stays. */
-export function againstSecondZone(room: Room, load: readonly Workload[], kind: Workload, staysIn: string): MoveOrder[] {
+/** The others move first, and take the last room that it has; with `staysIn`, the last outside that zone. */
+export function withKindLast(room: Room, load: readonly Workload[], kind: Workload, staysIn?: string): MoveOrder[] {
   const order = smallestFirst(room, load);
   const tieBreak = againstTask(room, kind, staysIn);
   return [order, order.toReversed()].map((one) => ({ order: withLast(one, kind), tieBreak }));
@@ -81,7 +81,7 @@ function* otherBadOrderings({ room, host, load, guard }: Move): Generator<MoveOr
     if (!room.hasHostsFor(kind, load.length + 1))
       yield { order: withLast(load, kind), tieBreak: againstTask(room, kind) };
     const staysIn = onlyZoneLeft({ room, host }, kind);
-    if (staysIn) yield* againstSecondZone(room, load, kind, staysIn);
+    if (staysIn) yield* withKindLast(room, load, kind, staysIn);
   }
 }
 

@@ -232,6 +232,28 @@ describe("two instances, where the second one's task could take the last room in
   ])('%s', goes);
 });
 
+describe("two instances, where the second one's task could take the only room that the first one's has", () => {
+  const free = (cpu, more = {}) => inZone('a', { job: 1 }, { remaining: { cpu, memoryMiB: 8192 }, ...more });
+  const story = (first, others, options = { now: true }) => ({
+    ...{ ids: ['i-1', 'i-2'], options, ...allAtOnce },
+    services: [service('first', 1, first), service('second', 1, { cpu: 512 })],
+    instances: [inZone('a', { first: 1 }), { ...free(0), runs: { second: 1 } }, ...others],
+  });
+  const withPort = { cpu: 512, definition: { ports: ['tcp/80'] } };
+  const onSsd = { cpu: 512, memberOf: ['attribute:ssd == yes'] };
+  describe.each([
+    ['for its size', { cpu: 1024 }, (more) => [free(1024 + more), free(512)]],
+    ['for its port', withPort, (more) => [free(512 + more), free(512, { takenPorts: ['tcp/80'] })]],
+    ['for its constraint', onSsd, (more) => [free(512 + more, { attributes: { ssd: 'yes' } }), free(512)]],
+  ])('%s', (_why, first, othersWith) => {
+    it.each([
+      ['are both spare', story(first, othersWith(0), {}), ['i-1', 'i-2']],
+      ['drain one after the other', story(first, othersWith(0)), ['i-1']],
+      ['drain together when that room holds both tasks', story(first, othersWith(512)), ['i-1', 'i-2']],
+    ])('%s', goes);
+  });
+});
+
 describe('the headroom', () => {
   const slot = { headroomTasks: 1, headroomCpu: 1024, headroomMemory: 2048 };
   const zoned = (instances, more = {}) => ({ group: anyZones, settings: slot, instances, ...more });
