@@ -122,7 +122,7 @@ function begin(replacement: Replacement): ReplacementProgress {
   const most = Math.min(limit, allowed.length, budget, mostDrainsAtOnce(assessment));
   const later = method.goingLater?.(assessment);
   const spare = later ? needingNoSuccessor(assessment, allowed, later, most) : [];
-  if (spare.length >= most) return { drains: spare };
+  if (spare.length >= most) return { drains: select(assessment, spare, { now: true }).chosen };
 
   const zones = method.inEveryZone ? new Set(allowed.map(({ candidate }) => candidate.zone)).size : 0;
   const wanted = Math.min(limit, Math.max(most, zones)) - spare.length;

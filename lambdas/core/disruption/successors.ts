@@ -49,7 +49,7 @@ export function needingNoSuccessor(
     () => false,
   );
   // ECS knows nothing of what goes later, so the removal has to hold in the real room too.
-  const spare = new Set(select(assessment, onTheRest, { now: true }).chosen.map(({ candidate }) => candidate));
+  const spare = new Set(select(assessment, onTheRest).chosen.map(({ candidate }) => candidate));
   return disruptions.filter(({ candidate }) => spare.has(candidate));
 }
 

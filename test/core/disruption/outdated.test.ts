@@ -42,9 +42,9 @@ describe('outdated instances', () => {
       DRAINS,
     ],
     [
-      'do not go together if their tasks would stop first',
+      'go in turn, with no successor, if their tasks would stop first',
       rotating([old(1), old(1), fresh(), fresh(1)], { services: [web(3, { minimumHealthyPercent: 50 })] }),
-      { drained: [] },
+      DRAINS,
     ],
     [
       'wait for the budget if one of them is busy',
