@@ -68,10 +68,11 @@ export const waste: Checker = (watch) => {
     // A replacement that waits for a hook to end is not on its way.
     const held = recent.at(-1)?.held ?? 0;
     const unfilled = kind === 'resize' ? Math.max(0, group.desired - liveIn(group).length - held) : 0;
-    // Allowance: a hook ended after our last read of the group.
+    // Allowance: a hook ended after our last read of the group, which only then replaced that member.
     const whenRead = recent.filter(({ at }) => watch.isTooRecent(at, READ_LASTS_MS.group));
     const released = Math.max(...whenRead.map((need) => need.held)) - held;
-    const onItsWay = Math.max(0, coming.length + unfilled - released);
+    const justLaunched = coming.filter((each) => each.group && watch.isTooRecent(each.launchedAt, READ_LASTS_MS.group));
+    const onItsWay = coming.length + unfilled - Math.min(released, unfilled + justLaunched.length);
     if (onItsWay + bought > needed) {
       watch.fail('waste', `${summary} buys ${bought} with ${onItsWay} on the way, and at most ${needed} are needed`);
     }
