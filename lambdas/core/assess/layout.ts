@@ -135,7 +135,7 @@ function expectDaemons(host: Host, daemons: readonly Workload[], now: number): v
 }
 
 /** Where ECS's choice is unknown this assumes the tightest fit, since the next decision mends buying too little. */
-export function placeWaiting(room: Room, waiting: readonly TaskCount[]): TaskCount[] {
+function placeWaiting(room: Room, waiting: readonly TaskCount[]): TaskCount[] {
   const tooLarge: Size[] = [];
   const leftOver: TaskCount[] = [];
   for (const { workload, count } of waiting.toSorted((a, b) => b.workload[room.scarce] - a.workload[room.scarce])) {

@@ -10,7 +10,7 @@ export function waitingTasksOf(cluster: Cluster, workloads: Workloads, leaving: 
   const byDeployment = (tasks: readonly Task[]) => groupByDeployment(workloads, tasks);
   const unplaced = cluster.tasks.filter(isQueued);
   const provisioning = byDeployment(unplaced);
-  const displaced = byDeployment(leaving.flatMap((host) => countedOn(workloads, host)));
+  const displaced = byDeployment(leaving.flatMap((host) => stillOn(workloads, host)));
   const starting = byDeployment(listedTasksOf(cluster, (task) => !isRunning(task)));
   let everyTask: ReturnType<typeof byDeployment> | undefined;
   let listed: ReturnType<typeof byDeployment> | undefined;
@@ -54,7 +54,7 @@ export function justPlacedOf(cluster: Cluster, workloads: Workloads, hosts: Iter
   const starting = cluster.services.filter((one) => !one.daemon && one.deployments.some(({ pending }) => pending > 0));
   if (starting.length === 0) return [];
   const names = new Set<string | undefined>(starting.map(({ name }) => name));
-  const accounted = [...cluster.tasks.filter(isQueued), ...gather(hosts, (host) => countedOn(workloads, host))];
+  const accounted = [...cluster.tasks.filter(isQueued), ...gather(hosts, shownBy)];
   const shown = groupByDeployment(
     workloads,
     accounted.filter(({ service }) => names.has(service)),
@@ -71,15 +71,23 @@ export function justPlacedOf(cluster: Cluster, workloads: Workloads, hosts: Iter
   );
 }
 
-/**
- * Its tasks that are not stopping, as far as ECS's count bears them out: the listing may be older than that count, or
- * newer. Daemons are the last to stop, and a task that does not run yet was the last to come.
- */
-function countedOn({ services }: Workloads, { instance, tasks }: Host): Task[] {
+/** By a listing that could not be renewed, no more than ECS counts: the daemons, which stop last, and then the largest. */
+function stillOn({ services }: Workloads, { instance, tasks, unlisted }: Host): Task[] {
   const live = tasks.filter(({ stopping }) => !stopping);
-  if (!instance || live.length <= instance.taskCount) return live;
-  const rank = (task: Task) => (services.get(task.service ?? '')?.daemon ? 0 : isRunning(task) ? 1 : 2);
-  return live.toSorted((a, b) => rank(a) - rank(b)).slice(0, instance.taskCount);
+  if (!instance || (!unlisted && instance.taskCount > 0)) return live;
+  const daemonFirst = ({ service = '' }: Task) => (services.get(service)?.daemon ? 0 : 1);
+  return live
+    .sort((a, b) => daemonFirst(a) - daemonFirst(b) || b.cpu - a.cpu || b.memoryMiB - a.memoryMiB)
+    .slice(0, instance.taskCount);
+}
+
+/** Its tasks, without the starting ones that its count of tasks, and so perhaps its free room, does not show yet. */
+function shownBy({ instance, tasks }: Host): Task[] {
+  const live = tasks.filter(({ stopping }) => !stopping);
+  if (!instance?.agentConnected || live.length <= instance.taskCount) return live;
+  const running = live.filter(isRunning);
+  const starting = live.filter((task) => !isRunning(task));
+  return [...running, ...starting.slice(0, Math.max(0, instance.taskCount - running.length))];
 }
 
 const isRunning = ({ lastStatus }: Task): boolean => lastStatus === 'RUNNING';

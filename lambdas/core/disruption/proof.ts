@@ -3,7 +3,6 @@
 import type { Assessment } from '../assess';
 import { describeBuyBack } from '../assess/buy-back';
 import type { ManagedGroup } from '../assess/groups';
-import { placeWaiting } from '../assess/layout';
 import type { KeptRoom } from '../assess/service-state';
 import { CAUSES, isParked } from '../drain/causes';
 import type { Service, Task } from '../model/cluster';
@@ -18,7 +17,7 @@ import type { Candidate } from './candidates';
 import { ForecastGuard, holdsExpectedWhenEmpty } from './forecast-guard';
 import { HeadroomGuard } from './headroom-guard';
 import type { Disruption } from './method';
-import { loadOf, moveInTheWorstCase } from './worst-case';
+import { loadOf, moveInTheWorstCase, takeRoomOfJustPlaced } from './worst-case';
 
 /** Runs `work` with a proof of its own, and leaves the layout's room as it found it. */
 export const withProof = <T>(assessment: Assessment, work: (proof: Proof) => T): T =>
@@ -47,8 +46,8 @@ export class Proof {
   private keptRoom: KeptRoom;
 
   constructor(private readonly assessment: Assessment) {
-    const { hosts, room, leaving, justPlaced } = assessment.layout;
-    placeWaiting(room, justPlaced);
+    const { hosts, room, leaving } = assessment.layout;
+    takeRoomOfJustPlaced(assessment.layout);
     // A launch hook may yet end an instance that it holds.
     const entering = gather(assessment.groups, ({ live }) => live.filter(isEnteringService));
     for (const host of entering.map(({ id }) => hosts.get(id)).filter(isPresent)) room.close(host);

@@ -1,13 +1,12 @@
 // The proof moves the tasks of one instance after another. ECS moves those of instances that drain together in any order.
 
 import type { Assessment } from '../assess';
-import { placeWaiting } from '../assess/layout';
 import type { Room } from '../placement/room';
 import type { Workload } from '../placement/workload';
 import { gather, sumOf } from '../util/lists';
 import { type Candidate, isBusy } from './candidates';
 import type { Disruption } from './method';
-import { loadOf, withKindLast } from './worst-case';
+import { loadOf, takeRoomOfJustPlaced, withKindLast } from './worst-case';
 
 /** The whole load is placed for each service at risk. Beyond this many tasks in all, a smaller wave is the quicker answer. */
 const MOST_PLACED = 5000;
@@ -44,7 +43,7 @@ function isRisky({ layout }: Assessment, candidates: readonly Candidate[]): bool
       }),
     );
   return tryOut(() => {
-    placeWaiting(room, layout.justPlaced);
+    takeRoomOfJustPlaced(layout);
     for (const { host } of candidates) if (host) room.close(host);
     const ofNoRoom = kinds.length > 1 ? kinds.map((kind) => ({ kind })) : [];
     const ofOneZone = gather(spreadOut, (kind) => risksOfOneZone(room, kind));

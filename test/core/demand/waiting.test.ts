@@ -123,6 +123,19 @@ describe('tasks on a draining instance', () => {
     expect(waiting({ instances, services, unlistedInstances: ['i-1'] })).toBe(tasks);
   });
 
+  it('by an old listing are taken to be the largest', () => {
+    const instances = [{ ...draining, runs: { small: 1, large: 1 }, taskCount: 1 }, { runs: { small: 1, job: 8 } }];
+    const services = [service('small', 1, { deployments: [{ running: 1 }] }), service('large', 1, { cpu: 3072 })];
+    expect(decisionOn({ instances, services, unlistedInstances: ['i-1'] }).plan.launches[0].reason).toMatch(
+      '1 waiting task of large',
+    );
+  });
+
+  it('wait although ECS does not count them yet, by a fresh listing', () => {
+    const instances = [{ ...draining, runs: { web: 3 }, eachTask: { lastStatus: 'ACTIVATING' }, taskCount: 1 }];
+    expect(waiting({ instances, services: [web(3)] })).toBe(3);
+  });
+
   it('do not wait when they are daemons or standalone tasks', () => {
     const instances = [{ ...draining, runs: { web: 1, job: 2 } }];
     expect(waiting({ instances, services: [web(1, { daemon: true })] })).toBe(0);

@@ -96,6 +96,13 @@ describe('an instance whose two tasks fit only on a new one, while another servi
     ['goes if they already run there', story({}, { runs: { api: 3 }, ...filled }), 'goes'],
   ])('%s', check);
 
+  it('stays if they might be on either of two', () => {
+    const other = { runs: { job: 1 }, remaining: { cpu: 3072, memoryMiB: 8192 } };
+    const { instances, services } = story({ runs: { job: 1 }, ...asIfEmpty, taskCount: 1 }, other);
+    const large = { instances: [{ runs: { web: 1 }, ...filled }, ...instances.slice(1)] };
+    expect(verdictOn({ ...large, services: [web(1, { cpu: 4096 }), services[1]] })).toMatch('sure of room');
+  });
+
   it('buys nothing for them', () => {
     expect(decided(story({ runs: { job: 1 }, ...filled })).launched).toBe(0);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { drain, NOW, web, ZONES } from '../../support/clusters';
+import { drain, NOW, service, web, ZONES } from '../../support/clusters';
 import {
   ago,
   backoff,
@@ -210,6 +210,17 @@ it.each([
     decided({ instances: [full(fault), full()], memory: { [clock]: { 'i-1': ago(10) }, decidedAt: ago(minutes) } });
   expect(afterGap(4.9).memory[clock]).toEqual({ 'i-1': ago(10) });
   expect(afterGap(5).memory[clock]).toEqual({ 'i-1': ago(0) });
+});
+
+it('tasks stuck in PROVISIONING under a lost agent need room only once, although it does not count them', () => {
+  const lost = { agentConnected: false, runs: { api: 3 }, eachTask: { lastStatus: 'PROVISIONING' }, taskCount: 0 };
+  const story = {
+    instances: [lost, full(), {}],
+    services: [web(4), service('api', 3, { deployments: [{ running: 0, pending: 3 }] })],
+    memory: { disconnectedSince: { 'i-1': ago(15) } },
+    remembered: underWay('disconnected'),
+  };
+  expect(decided(story)).toMatchObject(DRAINS);
 });
 
 describe('an instance that never registered', () => {
