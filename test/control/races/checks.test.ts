@@ -119,6 +119,13 @@ describe('a check of a drain', () => {
     expect((await drainOf('i-1')).replacesRootVolume).toBe(true);
   });
 
+  it('gives it back at the first check that finds its hook over', async () => {
+    const first = { agentConnected: false, member: { lifecycleState: 'ReplacingRootVolume:Proceed' } };
+    const { check, writes } = await draining({ first, record: { cause: 'hook' }, replies: { heartbeat: () => false } });
+    await check();
+    expect(writes).toEqual(['ACTIVE i-1']);
+  });
+
   it('gives an instance back at once when its group has reached its minimum', async () => {
     const { check, becomes, writes, history } = await draining();
     becomes({ groups: [{ min: 2 }] });
@@ -256,6 +263,31 @@ describe('the event of a termination', () => {
     const { tools, after, store, drainOf } = await draining();
     after('putDrain', async () => store.deleteDrain('prod', await drainOf('i-1')));
     await expect(onLifecycleEvent(tools, notice)).rejects.toThrow('ended while we were taking it over');
+  });
+
+  it.each([
+    { seconds: 9, hasEnded: true, executions: 1 },
+    { seconds: 11, hasEnded: false, executions: 1 },
+    { seconds: 11, hasEnded: true, executions: 2 },
+  ])('held up for $seconds s starts $executions executions, with its drain ended: $hasEnded', async (one) => {
+    const { tools, after, pass, store, drainOf, started } = await stub(sketchOf(busy));
+    after('inspect', async () => {
+      pass(one.seconds);
+      if (one.hasEnded) await store.deleteDrain('prod', await drainOf('i-1'));
+    });
+    await onLifecycleEvent(tools, hook);
+    expect(started).toHaveLength(one.executions);
+  });
+
+  it('that was held up keeps a check that has already read the drain from ending it', async () => {
+    const { tools, after, pass, store, drainOf } = await stub(sketchOf(busy));
+    let asChecked;
+    after('inspect', async () => {
+      pass(11);
+      asChecked = await drainOf('i-1');
+    });
+    await onLifecycleEvent(tools, hook);
+    expect(await store.deleteDrain('prod', asChecked)).toBe(false);
   });
 
   it('by Spot notice is only recorded in a dry run', async () => {

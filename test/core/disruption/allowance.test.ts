@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { findSpare } from '../../../lambdas/core/disruption/methods/spare/search';
 import { digest } from '../../../lambdas/core/executions/name';
 import { drain, service, times, web } from '../../support/clusters';
-import { ago, backoff, running, selected, verdictOn } from './support';
+import { ago, assessed, backoff, running, selected, verdictOn } from './support';
 
 const check = (_what, story, verdict) => expect(verdictOn({ instances: running(1, 1), ...story })).toMatch(verdict);
 const first = (instance, second = {}) => ({
@@ -187,4 +188,32 @@ describe('of two instances with tasks that would stop before their replacements 
       ['i-1', 'i-2'],
     ],
   ])('%s', (_what, story, going) => expect(selected({ ...both, services: lax(4), ...story }).going).toEqual(going));
+});
+
+describe('with a launch on record for waiting tasks', () => {
+  const record = (more) => ({ memory: { launches: [{ group: 'main', at: ago(2), awaited: false, ...more }] } });
+  const giant = service('giant', 1, { cpu: 65_536 });
+
+  it.each([
+    ['keeps the tasks of a service whose room ECS refused', 'web', ['main'], 'ECS has left room for web'],
+    ['moves those of another service', 'giant', ['main'], 'goes'],
+    ['moves them if nothing was refused', 'web', undefined, 'goes'],
+  ])('a removal %s', (_what, waitingTasksOf, refusedIn, verdict) => {
+    const story = { instances: running(1, 1), services: [web(3), giant], ...record({ waitingTasksOf, refusedIn }) };
+    expect(verdictOn(story)).toMatch(verdict);
+  });
+
+  it('an instance that registered since is not spare until the launch has been judged', () => {
+    const { kept } = findSpare(
+      assessed({
+        groups: [{ zones: ['us-east-1a'] }, { name: 'other', zones: ['us-east-1a'] }],
+        instances: [{ registeredAt: ago(1) }, {}, { group: 'other', registeredAt: ago(1) }],
+        services: [web(1)],
+        ...record({ waitingTasksOf: 'web', awaited: true }),
+      }),
+      {},
+    );
+    const onTrial = [...kept].filter(([, reason]) => reason === 'It was launched for web, whose tasks still wait');
+    expect(onTrial.map(([id]) => id)).toEqual(['i-1']);
+  });
 });

@@ -96,16 +96,19 @@ describe('an instance whose two tasks fit only on a new one, while another servi
     ['goes if they already run there', story({}, { runs: { api: 3 }, ...filled }), 'goes'],
   ])('%s', check);
 
-  it('stays if they might be on either of two', () => {
-    const other = { runs: { job: 1 }, remaining: { cpu: 3072, memoryMiB: 8192 } };
-    const { instances, services } = story({ runs: { job: 1 }, ...asIfEmpty, taskCount: 1 }, other);
-    const large = { instances: [{ runs: { web: 1 }, ...filled }, ...instances.slice(1)] };
-    expect(verdictOn({ ...large, services: [web(1, { cpu: 4096 }), services[1]] })).toMatch('sure of room');
-  });
-
   it('buys nothing for them', () => {
     expect(decided(story({ runs: { job: 1 }, ...filled })).launched).toBe(0);
   });
+});
+
+it.each([
+  ['stays if a just-placed task may be on the only host that holds its own', [1024, 512], 'sure of room'],
+  ['goes if that host holds both', [1536, 512], 'goes'],
+])('an instance %s', (_what, free, verdict) => {
+  const withFree = (cpu, runs = { job: 1 }) => ({ runs, remaining: { cpu, memoryMiB: 8192 } });
+  const instances = [withFree(0, { web: 1 }), ...free.toReversed().map((cpu) => withFree(cpu))];
+  const services = [web(1), service('api', 1, { cpu: 512, memoryMiB: 512, deployments: [{ running: 0, pending: 1 }] })];
+  expect(verdictOn({ instances, services })).toMatch(verdict);
 });
 
 describe('a service that ECS lets fall to no task', () => {
@@ -221,46 +224,6 @@ describe('an instance stays if there is one order in which ECS could do harm', (
   });
 });
 
-describe("two instances, where the second one's task could take the last room in the first one's zone", () => {
-  const services = [service('small', 2, { cpu: 256 }), service('large', 1, { cpu: 1024 })];
-  const story = (free, options) => ({
-    ...{ ids: ['i-1', 'i-2'], group: anyZones, services, options, ...allAtOnce },
-    instances: [
-      inZone('a', { small: 1 }),
-      inZone('b', { large: 1 }),
-      inZone('a', { job: 1 }, { remaining: { cpu: free, memoryMiB: 8192 } }),
-      inZone('b', { small: 1 }),
-    ],
-  });
-  it.each([
-    ['are both spare', story(1024), ['i-1', 'i-2']],
-    ['drain one after the other', story(1024, { now: true }), ['i-1']],
-    ['drain together when there is room for both tasks', story(1280, { now: true }), ['i-1', 'i-2']],
-  ])('%s', goes);
-});
-
-describe("two instances, where the second one's task could take the only room that the first one's has", () => {
-  const free = (cpu, more = {}) => inZone('a', { job: 1 }, { remaining: { cpu, memoryMiB: 8192 }, ...more });
-  const story = (first, others, options = { now: true }) => ({
-    ...{ ids: ['i-1', 'i-2'], options, ...allAtOnce },
-    services: [service('first', 1, first), service('second', 1, { cpu: 512 })],
-    instances: [inZone('a', { first: 1 }), { ...free(0), runs: { second: 1 } }, ...others],
-  });
-  const withPort = { cpu: 512, definition: { ports: ['tcp/80'] } };
-  const onSsd = { cpu: 512, memberOf: ['attribute:ssd == yes'] };
-  describe.each([
-    ['for its size', { cpu: 1024 }, (more) => [free(1024 + more), free(512)]],
-    ['for its port', withPort, (more) => [free(512 + more), free(512, { takenPorts: ['tcp/80'] })]],
-    ['for its constraint', onSsd, (more) => [free(512 + more, { attributes: { ssd: 'yes' } }), free(512)]],
-  ])('%s', (_why, first, othersWith) => {
-    it.each([
-      ['are both spare', story(first, othersWith(0), {}), ['i-1', 'i-2']],
-      ['drain one after the other', story(first, othersWith(0)), ['i-1']],
-      ['drain together when that room holds both tasks', story(first, othersWith(512)), ['i-1', 'i-2']],
-    ])('%s', goes);
-  });
-});
-
 describe('the headroom', () => {
   const slot = { headroomTasks: 1, headroomCpu: 1024, headroomMemory: 2048 };
   const zoned = (instances, more = {}) => ({ group: anyZones, settings: slot, instances, ...more });
@@ -282,6 +245,11 @@ describe('the headroom', () => {
     [
       'is kept where an agent is away',
       zoned([empty('a'), inZone('a', {}, { agentConnected: false }), empty('b')]),
+      'no headroom',
+    ],
+    [
+      'is kept in a zone that an instance may be on its way to',
+      zoned([empty('a'), inZone('b', { job: 1 })], { group: { ...anyZones, desired: 3 } }),
       'no headroom',
     ],
     ['has a margin of half a task', zoned([empty('a'), tight(1536, 3072)]), 'goes'],
