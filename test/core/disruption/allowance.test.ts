@@ -217,3 +217,9 @@ describe('with a launch on record for waiting tasks', () => {
     expect(onTrial.map(([id]) => id)).toEqual(['i-1']);
   });
 });
+
+it('a doubt about the second of its services keeps an instance too', () => {
+  const services = [service('api', 1), ...lax(3)];
+  const instances = [{ runs: { api: 1, web: 1 } }, { runs: { web: 1 } }];
+  expect(verdictOn({ services, instances })).toMatch('web is short of running tasks');
+});

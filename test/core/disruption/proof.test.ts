@@ -126,6 +126,11 @@ describe('a service that ECS lets fall to no task', () => {
       { ...allAtOnce, instances: [...oneStops.instances, ...running(1)], services: none(2) },
       ['i-1'],
     ],
+    [
+      'counts one that may have started since it was listed',
+      { ...third({ eachTask: { lastStatus: 'PENDING' } }), services: none(2) },
+      [],
+    ],
     ['keeps none that it does not want', { instances: running(1, 0), services: none(0) }, ['i-1']],
   ])('%s', goes);
 });
