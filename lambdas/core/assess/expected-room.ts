@@ -27,8 +27,7 @@ export class ExpectedRoom {
     for (const expected of list.toSorted((a, b) => b.workload[scarce] - a.workload[scarce])) {
       // Wherever there is room ECS will find it, so the service's own way of spreading does not matter.
       const workload: Workload = { ...expected.workload, spreadsOverZones: false, prefers: 'unknown' };
-      let count = 0;
-      while (count < expected.count && this.room.place(workload)) count++;
+      const count = this.room.placeUpTo(expected.count, workload);
       if (count > 0) this.placed.push({ ...expected, count });
       if (count < expected.count) this.leftOver.push({ ...expected, count: expected.count - count });
     }

@@ -141,7 +141,7 @@ function placeWaiting(room: Room, waiting: readonly TaskCount[]): TaskCount[] {
   for (const { workload, count } of waiting.toSorted((a, b) => b.workload[room.scarce] - a.workload[room.scarce])) {
     let left = count;
     if (!tooLarge.some((size) => size.cpu <= workload.cpu && size.memoryMiB <= workload.memoryMiB)) {
-      while (left > 0 && room.place(workload)) left--;
+      left -= room.placeUpTo(count, workload);
       if (left > 0 && needsOnlySpace(workload)) tooLarge.push(workload);
     }
     if (left > 0) leftOver.push({ workload, count: left });

@@ -1,3 +1,4 @@
+import { isDaemon } from '../drain/blockers';
 import type { Cluster, Deployment, ProviderShare, Service, Task } from '../model/cluster';
 import { activeDeploymentsOf, ceilingOf, olderDeploymentsOf, primaryOf } from '../model/services';
 import type { Host } from '../placement/host';
@@ -75,7 +76,7 @@ export function justPlacedOf(cluster: Cluster, workloads: Workloads, hosts: Iter
 function stillOn({ services }: Workloads, { instance, tasks, unlisted }: Host): Task[] {
   const live = tasks.filter(({ stopping }) => !stopping);
   if (!instance || (!unlisted && instance.taskCount > 0)) return live;
-  const daemonFirst = ({ service = '' }: Task) => (services.get(service)?.daemon ? 0 : 1);
+  const daemonFirst = (task: Task) => (isDaemon(task, services) ? 0 : 1);
   return live
     .sort((a, b) => daemonFirst(a) - daemonFirst(b) || b.cpu - a.cpu || b.memoryMiB - a.memoryMiB)
     .slice(0, instance.taskCount);
@@ -92,7 +93,7 @@ function shownBy({ instance, tasks }: Host): Task[] {
 
 const isRunning = ({ lastStatus }: Task): boolean => lastStatus === 'RUNNING';
 
-const isQueued = ({ instanceArn, stopping }: Task): boolean => !instanceArn && !stopping;
+export const isQueued = ({ instanceArn, stopping }: Task): boolean => !instanceArn && !stopping;
 
 const groupByDeployment = ({ services }: Workloads, tasks: readonly Task[]) =>
   groupBy(tasks, (task) => {

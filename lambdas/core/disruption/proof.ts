@@ -21,10 +21,7 @@ import { loadOf, moveInTheWorstCase, takeRoomOfJustPlaced } from './worst-case';
 
 /** Runs `work` with a proof of its own, and leaves the layout's room as it found it. */
 export const withProof = <T>(assessment: Assessment, work: (proof: Proof) => T): T =>
-  assessment.layout.room.attempt(
-    () => work(new Proof(assessment)),
-    () => false,
-  );
+  assessment.layout.room.tryOut(() => work(new Proof(assessment)));
 
 interface GroupState {
   readonly zones: ZoneCounts;

@@ -41,13 +41,10 @@ export function needingNoSuccessor(
 ): Disruption[] {
   const { hosts, room } = assessment.layout;
   const asSpare = disruptions.map((one): Disruption => ({ ...one, cause: 'scaleIn' }));
-  const onTheRest = room.attempt(
-    () => {
-      for (const host of goingLater.map((id) => hosts.get(id)).filter(isPresent)) room.close(host);
-      return select(assessment, asSpare, { most }).chosen;
-    },
-    () => false,
-  );
+  const onTheRest = room.tryOut(() => {
+    for (const host of goingLater.map((id) => hosts.get(id)).filter(isPresent)) room.close(host);
+    return select(assessment, asSpare, { most }).chosen;
+  });
   // ECS knows nothing of what goes later, so the removal has to hold in the real room too.
   const spare = new Set(select(assessment, onTheRest).chosen.map(({ candidate }) => candidate));
   return disruptions.filter(({ candidate }) => spare.has(candidate));
@@ -75,13 +72,10 @@ export function goingOnceRegistered(
     const managed = groups.find(({ name }) => name === one.candidate.group);
     return { ...one, candidate: { ...one.candidate, managed } };
   });
-  const { kept } = layout.room.attempt(
-    () => {
-      for (const host of successors) layout.room.add(host);
-      return select({ ...assessment, groups, layout: { ...layout, hosts } }, inGrownGroups);
-    },
-    () => false,
-  );
+  const { kept } = layout.room.tryOut(() => {
+    for (const host of successors) layout.room.add(host);
+    return select({ ...assessment, groups, layout: { ...layout, hosts } }, inGrownGroups);
+  });
   return disruptions.filter(({ candidate }) => !kept.has(candidate.id));
 }
 

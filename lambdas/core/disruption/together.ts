@@ -29,7 +29,6 @@ export function safeTogether(assessment: Assessment, proved: readonly Disruption
 /** Whether, if these closed at once and one kind of task moved last, it might find no room, or none in a second zone. */
 function isRisky({ layout }: Assessment, candidates: readonly Candidate[]): boolean {
   const { room } = layout;
-  const tryOut = (trial: () => boolean) => room.attempt(trial, () => false);
   const load = gather(candidates, ({ host, tasks }) =>
     host && !layout.leaving.has(host) ? loadOf(layout, host, tasks) : [],
   );
@@ -37,12 +36,12 @@ function isRisky({ layout }: Assessment, candidates: readonly Candidate[]): bool
   const spreadOut = kinds.filter((kind) => zonesOf(room, kind).length > 1);
   const comesTrue = ({ kind, staysIn }: Risk) =>
     withKindLast(room, load, kind, staysIn).some(({ order, tieBreak }) =>
-      tryOut(() => {
+      room.tryOut(() => {
         const allFit = order.every((workload) => room.place(workload, tieBreak));
         return !allFit || (staysIn !== undefined && zonesOf(room, kind).length < 2);
       }),
     );
-  return tryOut(() => {
+  return room.tryOut(() => {
     takeRoomOfJustPlaced(layout);
     for (const { host } of candidates) if (host) room.close(host);
     const ofNoRoom = kinds.length > 1 ? kinds.map((kind) => ({ kind })) : [];

@@ -32,10 +32,7 @@ export const loadOf = ({ workloads }: Layout, host: Host, tasks: readonly Task[]
 
 /** Where they went is not known, so each takes the emptiest of the hosts that ECS holds equal. */
 export function takeRoomOfJustPlaced({ room, justPlaced }: Layout): void {
-  for (const { workload, count } of justPlaced) {
-    let left = count;
-    while (left > 0 && room.place(workload, (host) => host[room.scarce])) left--;
-  }
+  for (const { workload, count } of justPlaced) room.placeUpTo(count, workload, (host) => host[room.scarce]);
 }
 
 /** Closes the host and places its load. When that cannot be relied on, says why and leaves the room as it was. */

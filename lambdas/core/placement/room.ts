@@ -118,6 +118,13 @@ export class Room {
     return host;
   }
 
+  /** Returns how many of the tasks found room. */
+  placeUpTo(count: number, workload: Workload, tieBreak?: TieBreak): number {
+    let placed = 0;
+    while (placed < count && this.place(workload, tieBreak)) placed++;
+    return placed;
+  }
+
   /** Takes the host out of the room, as DRAINING does: it gets no more tasks. */
   close(host: Host): void {
     if (!this.isOpen(host)) return;
@@ -138,6 +145,11 @@ export class Room {
     if (!keep(result)) while (steps.length > start) steps.pop()?.();
     this.undoSteps = outer;
     return result;
+  }
+
+  /** Runs the changes, and always undoes them. */
+  tryOut<T>(changes: () => T): T {
+    return this.attempt(changes, () => false);
   }
 
   private choose(workload: Workload, tieBreak?: TieBreak): Host | undefined {

@@ -5,6 +5,7 @@ import { isProbing, mayProbe } from '../assess/launches';
 import { hasRoomFor, PLACES_MS } from '../assess/launches/verdicts';
 import { placementFailureOf } from '../assess/service-events';
 import { LONGEST_ECS_BACKOFF_MS } from '../assess/storms/evidence';
+import { isQueued } from '../assess/waiting';
 import { isDaemon } from '../drain/blockers';
 import { addChoice, cheapestOf, choicesFor } from '../launch/choices';
 import type { Growth } from '../launch/growth';
@@ -37,9 +38,7 @@ export function planForWaitingTasks(assessment: Assessment, underWay: readonly G
 function isPolledFor(assessment: Assessment): (tasks: TaskCount) => boolean {
   const { cluster, layout, placementFailures, trigger } = assessment;
   const tasks = trigger.poll && uses(assessment, 'Polling') ? cluster.tasks : [];
-  const queued = new Set(
-    tasks.filter((task) => !task.instanceArn && !task.stopping).map((task) => layout.workloads.ofTask(task)?.name),
-  );
+  const queued = new Set(tasks.filter(isQueued).map((task) => layout.workloads.ofTask(task)?.name));
   return ({ workload: { name, service } }) => queued.has(name) || (!!service && placementFailures.has(service));
 }
 
