@@ -81,10 +81,7 @@ const watched =
     const sent = { ...call, input: call.input as Input };
     const watcher = neighbour?.owns(sent) ? neighbour.watch : watch;
     if (fault !== 'throttle' && fault !== 'serverError' && fault !== 'killBefore') watcher.see(sent);
-    if (typeof fault !== 'string') {
-      for (const listener of watcher.onAnswered) listener(sent);
-      watcher.failingSince.delete(call.action);
-    } else if (!watcher.failingSince.has(call.action)) watcher.failingSince.set(call.action, watch.now);
+    if (typeof fault !== 'string') for (const listener of watcher.onAnswered) listener(sent);
     return fault;
   };
 

@@ -30,8 +30,6 @@ export class Watch {
   readonly onTick: (() => void)[] = [];
   /** By EC2 id. */
   readonly spotNoticeAt = new Map<string, number>();
-  /** By action: since when no call of it has been answered. */
-  readonly failingSince = new Map<string, number>();
   private readonly changedAt = new Map<string, number>();
 
   constructor(

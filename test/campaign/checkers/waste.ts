@@ -55,9 +55,8 @@ export const waste: Checker = (watch) => {
     if (bought <= 0 || watch.isTooRecent(watch.disturbedAt(group.name), READ_LASTS_MS.cluster)) return;
 
     sample(group);
-    // Allowance: the need has passed since that read, or since the tasks could last be listed.
-    const readAgeMs = READ_LASTS_MS.cluster + watch.now - (watch.failingSince.get('ListTasks') ?? watch.now);
-    const recent = needs.filter((need) => need.group === group && watch.isTooRecent(need.at, readAgeMs));
+    // Allowance: the need has passed since that read.
+    const recent = needs.filter((need) => need.group === group && watch.isTooRecent(need.at, READ_LASTS_MS.cluster));
     // Allowance: the group began to replace a member after our last read of it.
     const replaced = [...group.members].filter((each) => watch.isTooRecent(endingSince(each), READ_LASTS_MS.group));
     const needed = Math.max(...recent.map(({ instances }) => instances)) + replaced.length;
